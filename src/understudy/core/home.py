@@ -1,0 +1,34 @@
+"""The folder that holds all of Understudy's state."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from understudy.core.errors import UnderstudyError
+
+
+@dataclass(frozen=True)
+class Home:
+    """Where state lives. Nothing is created until a folder is asked for."""
+
+    path: Path
+
+    @classmethod
+    def default(cls) -> Self:
+        return cls(Path(os.environ.get("UNDERSTUDY_HOME") or "~/.understudy").expanduser().absolute())
+
+    def folder(self, *parts: str) -> Path:
+        """Return a folder in the home, or the home itself, creating each level for its owner alone."""
+        folder = self.path
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for part in Path(*parts).parts:
+                folder /= part
+                folder.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            cause = "a file is in the way" if isinstance(error, FileExistsError) else error.strerror
+            raise UnderstudyError(
+                f"Cannot create the folder {folder}: {cause}. Set UNDERSTUDY_HOME to a folder that you can write to."
+            ) from error
+        return folder
