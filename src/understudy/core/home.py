@@ -1,11 +1,15 @@
 """The folder that holds all of Understudy's state."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from understudy.core.errors import UnderstudyError
+
+_LOCK_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -32,3 +36,17 @@ class Home:
                 f"Cannot create the folder {folder}: {cause}. Set UNDERSTUDY_HOME to a folder that you can write to."
             ) from error
         return folder
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Take turns with other processes over a short piece of work. A process that dies lets go."""
+        from filelock import FileLock, Timeout
+
+        try:
+            held = FileLock(self.folder("locks") / f"{name}.lock").acquire(timeout=_LOCK_SECONDS)
+        except Timeout as error:
+            raise UnderstudyError(
+                f"Another Understudy command is still using the {name}. Let it finish, or stop it, and try again."
+            ) from error
+        with held:
+            yield

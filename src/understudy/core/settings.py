@@ -173,12 +173,11 @@ def _expected(setting: Setting) -> str:
 
 @contextmanager
 def _editing(home: Home) -> Iterator[dict[str, Any]]:
-    # Every command reads settings and few write them, so only those pay for these imports.
+    # Every command reads settings and few write them, so only those pay for this import.
     import tomlkit
-    from filelock import FileLock
 
     path = settings_path(home)
-    with FileLock(home.folder("locks") / "config.lock"):
+    with home.lock("settings"):
         text, _ = _read(path)
         document = tomlkit.parse(text)
         document.setdefault("version", VERSION)
