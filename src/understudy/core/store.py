@@ -1,0 +1,113 @@
+"""The SQLite database that all processes of one home share."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from understudy.core.errors import UnderstudyError
+from understudy.core.files import check_version
+from understudy.core.home import Home
+
+_BUSY_SECONDS = 30
+_MIGRATIONS = Path(__file__).with_name("migrations")
+_DAMAGED = "is damaged ({}). Move it aside to start a new one: skills are kept, but the record of past runs is not."
+_UNWRITABLE = "cannot be written ({}). Check its permissions and the free space on its disk."
+# Other result codes mean a mistake in the SQL, or a constraint that the caller may want to catch.
+_FAULTS = {
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_BUSY: "is held by another program ({}). Let it finish, or stop it, and try again.",
+    sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
+    sqlite3.SQLITE_FULL: _UNWRITABLE,
+    sqlite3.SQLITE_IOERR: _UNWRITABLE,
+    sqlite3.SQLITE_READONLY: _UNWRITABLE,
+}
+
+
+def store_path(home: Home) -> Path:
+    return home.path / "understudy.db"
+
+
+class Store:
+    """One connection, for the thread that opened it. Opening creates the database and brings it up to date."""
+
+    def __init__(self, home: Home) -> None:
+        home.folder()
+        self.path = store_path(home)
+        # Opening and closing a live database behind SQLite's back would drop this process's locks on it.
+        if not self.path.exists():
+            self.path.touch(mode=0o600)
+        with self._explained():
+            self._connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+        self._connection.row_factory = sqlite3.Row
+        try:
+            self._migrate(home)
+            for pragma in ("foreign_keys = ON", "synchronous = NORMAL", "fullfsync = ON"):
+                self.execute(f"PRAGMA {pragma}")
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def execute(self, sql: str, params: Sequence[object] | Mapping[str, object] = ()) -> sqlite3.Cursor:
+        """Run one statement. Outside a transaction it is committed at once."""
+        with self._explained():
+            return self._connection.execute(sql, params)
+
+    @contextmanager
+    def transaction(self, *, durable: bool = False) -> Iterator[None]:
+        """All or nothing. Any commit survives a crash of the process; a durable one survives a power cut too."""
+        self.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        try:
+            self.execute("BEGIN IMMEDIATE")
+            yield
+            self.execute("COMMIT")
+        finally:
+            self._connection.rollback()
+            self.execute("PRAGMA synchronous = NORMAL")
+
+    def verify(self) -> None:
+        """Read every page, to find damage that no query has met yet."""
+        finding = self.execute("PRAGMA quick_check(1)").fetchone()[0]
+        if finding != "ok":
+            raise UnderstudyError(f"{self.path} {_DAMAGED.format(finding.splitlines()[-1])}")
+
+    def _migrate(self, home: Home) -> None:
+        scripts = {int(script.name[:4]): script for script in sorted(_MIGRATIONS.glob("*.sql"))}
+        latest = max(scripts)
+        if self._version(latest) == latest:
+            return
+        # SQLite does not wait its turn when switching to WAL, so processes that start together need a lock of our own.
+        with home.lock("store"), self._explained():
+            current = self._version(latest)
+            self.execute("PRAGMA journal_mode = WAL")
+            for number, script in scripts.items():
+                if number > current:
+                    sql = script.read_text(encoding="utf-8")
+                    self._connection.executescript(f"BEGIN IMMEDIATE;\n{sql}\n;PRAGMA user_version = {number}; COMMIT;")
+
+    def _version(self, latest: int) -> int:
+        version: int = self.execute("PRAGMA user_version").fetchone()[0]
+        check_version(version, latest, self.path)
+        return version
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            # The low byte of an extended result code is its kind.
+            fault = _FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if fault is None:
+                raise
+            raise UnderstudyError(f"{self.path} {fault.format(error)}") from error
