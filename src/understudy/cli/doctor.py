@@ -1,0 +1,146 @@
+"""`understudy doctor`: look at each part of the installation, and name the remedy for what is wrong."""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import click
+
+from understudy.cli.base import common
+from understudy.cli.terminal import Terminal
+from understudy.core import embeddings
+from understudy.core.browsers import find_browser
+from understudy.core.errors import UnderstudyError
+from understudy.core.home import Home
+from understudy.core.secrets import Secrets
+from understudy.core.settings import Settings, load_settings, settings_path
+from understudy.core.store import Store, store_path
+from understudy.core.workspace import Workspace
+
+_VERSION_SECONDS = 30
+
+
+class Finding(NamedTuple):
+    """A `note` is a limit worth knowing of. Only a `fault` stops Understudy from working."""
+
+    state: Literal["ok", "note", "fault"]
+    detail: str
+
+
+@click.command()
+@common
+def doctor(terminal: Terminal) -> None:
+    """Check this installation, and say how to mend it."""
+    home = Home.default()
+    findings = {name: _examine(check, home) for name, check in _CHECKS.items()}
+    for name, finding in findings.items():
+        terminal.result({"check": name, **finding._asdict()})
+    terminal.show(terminal.table(["Check", "State", "Detail"], [(name, *found) for name, found in findings.items()]))
+    if faults := [name for name, finding in findings.items() if finding.state == "fault"]:
+        raise UnderstudyError(f"Needs mending: {', '.join(faults)}. The remedies are above.")
+    terminal.result({"status": "done"}, "Understudy is ready.")
+
+
+def _examine(check: Callable[[Home], Finding], home: Home) -> Finding:
+    try:
+        return check(home)
+    except UnderstudyError as error:
+        return Finding("fault", str(error))
+    except OSError as error:
+        return Finding("fault", f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions.")
+
+
+def _home(home: Home) -> Finding:
+    nearest = next(path for path in (home.path, *home.path.parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        return Finding("fault", f"{nearest} is not a folder that you can write to. Set UNDERSTUDY_HOME to one.")
+    if nearest != home.path:
+        return Finding("ok", f"{home.path}, to be created when first needed")
+    # A note, since the folders and files inside are private in their own right.
+    if sys.platform != "win32" and home.path.stat().st_mode & 0o077:
+        return Finding("note", f"Other users can look into the home. Run `chmod 700 {shlex.quote(str(home.path))}`.")
+    return Finding("ok", str(home.path))
+
+
+def _settings(home: Home) -> Finding:
+    load_settings(home)
+    path = settings_path(home)
+    return Finding("ok", str(path) if path.exists() else "the defaults")
+
+
+def _store(home: Home) -> Finding:
+    if not store_path(home).exists():
+        return Finding("ok", "nothing stored yet")
+    with Store(home) as store:
+        store.verify()
+    return Finding("ok", str(store.path))
+
+
+def _workspace(home: Home) -> Finding:
+    workspace = Workspace(home)
+    return Finding("ok", str(workspace.path) if workspace.history(1) else "nothing learned yet")
+
+
+def _secrets(home: Home) -> Finding:
+    secrets = Secrets(home)
+    if secrets.path.exists():
+        secrets.verify()
+        if sys.platform != "win32" and secrets.path.stat().st_mode & 0o077:
+            remedy = f"chmod 600 {shlex.quote(str(secrets.path))}"
+            return Finding("fault", f"The file of secrets is not private. Run `{remedy}`.")
+    if secrets.backend == "file":
+        return Finding("note", f"There is no system keyring, so secrets go to {secrets.path}, for you alone to read.")
+    return Finding("ok", secrets.backend)
+
+
+def _browser(home: Home) -> Finding:
+    browser = find_browser(_settings_or_defaults(home).browser.path)
+    if browser is None:
+        return Finding("fault", "No Chrome, Chromium or Edge was found. Run `understudy setup`.")
+    if sys.platform == "win32":  # There, asking for the version opens a window instead.
+        return Finding("ok", str(browser))
+    try:
+        answer = subprocess.run([browser, "--version"], capture_output=True, timeout=_VERSION_SECONDS, check=True)
+    except subprocess.SubprocessError:
+        remedy = "Reinstall it, or name another with `understudy config set browser.path PATH`."
+        return Finding("fault", f"{browser} does not start. {remedy}")
+    return Finding("ok", f"{answer.stdout.decode(errors='replace').strip()} at {browser}")
+
+
+def _screen(home: Home) -> Finding:
+    if sys.platform in {"darwin", "win32"} or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+        return Finding("ok", "available")
+    return Finding("note", "There is no screen, which runs do not need. To teach, use a desktop session or --cdp-url.")
+
+
+def _model(home: Home) -> Finding:
+    if not _settings_or_defaults(home).meaning.enabled:
+        return Finding("ok", "turned off by `meaning.enabled`")
+    similarity = embeddings.load_similarity()
+    if similarity is None:
+        return Finding("note", "Not fetched, so a renamed control may halt a run. Run `understudy setup`.")
+    similarity("Save", ["Submit"])  # Only using the model shows that it loads.
+    return Finding("ok", embeddings.MODEL)
+
+
+def _settings_or_defaults(home: Home) -> Settings:
+    """Faulty settings are reported once, by their own check, and hide no other finding."""
+    try:
+        return load_settings(home)
+    except (UnderstudyError, OSError):
+        return Settings()
+
+
+_CHECKS = {
+    "home": _home,
+    "settings": _settings,
+    "store": _store,
+    "workspace": _workspace,
+    "secrets": _secrets,
+    "browser": _browser,
+    "screen": _screen,
+    "model": _model,
+}

@@ -1,0 +1,120 @@
+"""The entry point: finds the command, and turns whatever goes wrong into a sentence and an exit status."""
+
+import io
+import sys
+from importlib import import_module
+from itertools import takewhile
+from typing import TYPE_CHECKING, NoReturn
+
+import click
+
+from understudy import __version__
+from understudy.cli.base import Group
+from understudy.cli.terminal import Terminal
+from understudy.core.errors import InputError, NeedsPersonError, UnderstudyError, suggestion
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+# The help is repeated here so that listing the commands imports none of them.
+COMMANDS = {
+    "demo": ("cli.demo:demo", "Watch it learn a task, repeat it and survive a redesign."),
+    "teach": ("cli.teach:teach", "Show it a task once, and turn that into a skill."),
+    "run": ("cli.run:run", "Do a taught task again, with new values."),
+    "skills": ("cli.skills:skills", "List, show and remove skills."),
+    "runs": ("cli.runs:runs", "Look at past runs and their reports."),
+    "login": ("cli.login:login", "Sign in to a site, and keep the login for later runs."),
+    "history": ("cli.history:history", "Show what was learned, when, and on what evidence."),
+    "undo": ("cli.history:undo", "Take back a change to what was learned."),
+    "config": ("cli.config:config", "Show and change settings."),
+    "setup": ("cli.setup:setup", "Install a browser and the embedding model, if missing."),
+    "doctor": ("cli.doctor:doctor", "Check this installation, and say how to mend it."),
+    "completion": ("cli.completion:completion", "Print the tab completion script for a shell."),
+}
+_INTERRUPTED = 130  # What shells expect after Ctrl-C.
+
+
+class _LazyGroup(Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            if ctx.resilient_parsing:
+                return None
+            remedy = suggestion(cmd_name, COMMANDS, "`understudy --help` lists the commands.")
+            raise InputError(f"There is no command `{cmd_name}`. {remedy}")
+        module, _, attribute = COMMANDS[cmd_name][0].partition(":")
+        command: click.Command = getattr(import_module(f"understudy.{module}"), attribute)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        names = [CompletionItem(name, help=text) for name, (_, text) in COMMANDS.items() if name.startswith(incomplete)]
+        return names + click.Command.shell_complete(self, ctx, incomplete)
+
+
+@click.group(
+    cls=_LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    epilog="New here? Try `understudy demo`.",
+)
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def understudy() -> None:
+    """Show it a task once, and it does it from then on."""
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        # On Windows a pipe would otherwise get a legacy code page, which cannot hold most text.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    args = sys.argv[1:]
+    try:
+        status = understudy.main(args or ["--help"], prog_name="understudy", standalone_mode=False)
+    except (Exception, KeyboardInterrupt) as error:
+        status = _report(error, flags=set(takewhile("--".__ne__, args)))
+    sys.exit(status)
+
+
+def _report(error: BaseException, flags: set[str]) -> int:
+    terminal = Terminal(json="--json" in flags)
+    if "--debug" in flags:
+        import traceback
+
+        terminal.say("".join(traceback.format_exception(error)))
+    reason, status = _explain(error)
+    terminal.say(reason)
+    terminal.result({"status": "halted" if status == NeedsPersonError.exit_code else "failed", "reason": reason})
+    return status
+
+
+def _explain(error: BaseException) -> tuple[str, int]:
+    match error:
+        case UnderstudyError():
+            return str(error), error.exit_code
+        case click.exceptions.NoArgsIsHelpError():
+            return error.format_message(), error.exit_code
+        case click.UsageError(ctx=click.Context() as ctx):
+            return f"{_sentence(error.format_message())} See `{ctx.command_path} --help`.", error.exit_code
+        case click.ClickException():
+            return _sentence(error.format_message()), error.exit_code
+        case click.Abort() | KeyboardInterrupt():
+            return "Interrupted.", _INTERRUPTED
+        case OSError(filename=str() as path):
+            return f"Cannot use {path}: {error.strerror}. Check the path and its permissions.", 1
+        case OSError():
+            return f"The system reported: {_sentence(str(error))} Add --debug to see where.", 1
+        case _:
+            summary = f"{type(error).__name__}: {error}".partition("\n")[0]
+            return f"Understudy met an error of its own ({summary}). Add --debug for a traceback to report.", 1
+
+
+def _sentence(text: str) -> str:
+    text = " ".join(text.split())
+    return text if text.endswith((".", "?", "?)")) else f"{text}."

@@ -1,0 +1,37 @@
+import pytest
+
+from understudy.core.workspace import Workspace
+
+
+@pytest.fixture
+def workspace(home):
+    workspace = Workspace(home)
+    for name in ("first", "second"):
+        with workspace.change(f"Learn {name}", "Verified once."):
+            (workspace.path / name).write_text(name)
+    return workspace
+
+
+def test_a_new_home_has_no_history_and_nothing_to_undo(cli):
+    history, undo = cli("history", "--json"), cli("undo")
+    assert (history.code, history.out) == (0, "")
+    assert undo.code == 2
+    assert "nothing to undo" in undo.err
+
+
+def test_history_shows_the_evidence_and_can_be_narrowed(cli, workspace):
+    assert "Learn second\n    Verified once.\n    second\n" in cli("history").out
+    assert [row["subject"] for row in cli("history", "--limit", 1, "--json").lines] == ["Learn second"]
+    assert [row["subject"] for row in cli("history", workspace.path / "first", "--json").lines] == ["Learn first"]
+
+
+def test_undo_takes_an_id_from_history(cli, workspace):
+    outcome = cli("undo", cli("history", "--json").last["id"], "--json")
+    assert outcome.last["change"]["subject"] == "Undo: Learn first"
+    assert not (workspace.path / "first").exists()
+
+
+def test_undo_halts_at_a_hand_edit(cli, workspace):
+    (workspace.path / "second").write_text("mine")
+    outcome = cli("undo", "--json")
+    assert (outcome.code, outcome.last["status"]) == (3, "halted")
