@@ -40,6 +40,11 @@ def find_browser(configured: str) -> Path | None:
     )
 
 
+def has_screen() -> bool:
+    """Whether a browser's window could be shown."""
+    return sys.platform in {"darwin", "win32"} or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
 def _program(name: str | Path) -> Path | None:
     found = shutil.which(str(name))
     return Path(found).absolute() if found else None

@@ -1,0 +1,1 @@
+"""The files and values that people bring: tables, dates and numbers."""

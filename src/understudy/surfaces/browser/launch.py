@@ -1,0 +1,109 @@
+"""Getting a tab to work in: from a browser of Understudy's own, or from one that is already running."""
+
+import os
+import sys
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any, cast
+
+from playwright.async_api import Browser, Error, Page, Playwright, async_playwright
+
+from understudy.core.browsers import find_browser
+from understudy.core.errors import InputError, UnderstudyError
+from understudy.core.settings import Settings
+from understudy.surfaces.browser import page as inside
+from understudy.surfaces.browser.logins import Login, SavedLogin
+from understudy.surfaces.browser.surface import BrowserSurface
+from understudy.surfaces.browser.tabs import Tabs
+
+WINDOW = (1280, 900)
+
+
+@asynccontextmanager
+async def own_browser(
+    settings: Settings, login: Login | None, *, visible: bool, signed_out: bool = False
+) -> AsyncIterator[BrowserSurface]:
+    """A fresh browser, driven through a pipe and no port, that starts from a saved login and writes it back."""
+    async with AsyncExitStack() as stack:
+        if login:
+            await stack.enter_async_context(login.turn())
+        saved = login.load() if login and not signed_out else SavedLogin()
+        browser = await _launch(await stack.enter_async_context(async_playwright()), settings, visible)
+        stack.push_async_callback(_close, browser)
+        context = await browser.new_context(
+            storage_state=cast(Any, saved.state) or None,
+            no_viewport=visible,
+            viewport=None if visible else {"width": WINDOW[0], "height": WINDOW[1]},
+        )
+        await context.add_init_script(inside.script())
+        page = await context.new_page()
+        if saved.session:
+            await page.add_init_script(saved.session_script())
+        if login:
+            stack.push_async_callback(login.capture, context, saved)
+        yield _surface(page, settings, stack, private=True)
+
+
+@asynccontextmanager
+async def running_browser(settings: Settings, address: str, *, new_tab: bool) -> AsyncIterator[BrowserSurface]:
+    """The open page of a browser with a debugging port, or a new tab in it. The browser is left running."""
+    async with AsyncExitStack() as stack:
+        playwright = await stack.enter_async_context(async_playwright())
+        try:
+            browser = await playwright.chromium.connect_over_cdp(address, timeout=settings.run.timeout * 1000)
+        except Error as error:
+            raise InputError(
+                f"No browser answers at {address}. Start one with --remote-debugging-port and its own --user-data-dir."
+            ) from error
+        context = browser.contexts[0]
+        context.on("dialog", lambda _: None)  # With no listener, Playwright would dismiss those of other tabs.
+        if new_tab or not context.pages:
+            page = await context.new_page()
+            await page.add_init_script(inside.script())
+        else:
+            page = await _front_page(browser, context.pages)
+        yield _surface(page, settings, stack, private=False)
+
+
+def _surface(page: Page, settings: Settings, stack: AsyncExitStack, *, private: bool) -> BrowserSurface:
+    tabs = Tabs(page, Path(settings.run.downloads).expanduser())
+    stack.push_async_callback(tabs.finish)
+    return BrowserSurface(tabs, settings.run.timeout, private=private)
+
+
+async def _front_page(browser: Browser, pages: list[Page]) -> Page:
+    """The tab that the person was in last. Playwright makes every page believe that it has the focus."""
+    pages = [page for page in pages if page.url.startswith(("http", "file"))] or pages
+    if len(pages) > 1:
+        with suppress(Error):
+            session = await browser.new_browser_cdp_session()
+            tabs = (await session.send("Target.getTargets", {"filter": [{"type": "tab"}]}))["targetInfos"]
+            active = [tab["url"] for tab in tabs if tab.get("embedderData", {}).get("tabActive")]
+            return next((page for page in reversed(pages) if page.url in active), pages[-1])
+    return pages[-1]
+
+
+async def _launch(playwright: Playwright, settings: Settings, visible: bool) -> Browser:
+    program = find_browser(settings.browser.path)
+    if program is None:
+        raise UnderstudyError("No Chrome, Chromium or Edge was found. Run `understudy setup` to install one.")
+    is_root = sys.platform != "win32" and os.geteuid() == 0  # Chromium refuses to sandbox root.
+    try:
+        return await playwright.chromium.launch(
+            executable_path=program,
+            headless=not visible,
+            chromium_sandbox=settings.browser.sandbox and not is_root,
+            handle_sigint=False,
+            args=[f"--window-size={WINDOW[0]},{WINDOW[1]}", *settings.browser.arguments],
+        )
+    except Error as error:
+        remedy = "Run `understudy doctor`."
+        if "sandbox" in error.message.lower():
+            remedy = "If this system forbids its sandbox, run `understudy config set browser.sandbox false`."
+        raise UnderstudyError(f"{program} did not start. {remedy}") from error
+
+
+async def _close(browser: Browser) -> None:
+    with suppress(Error):
+        await browser.close()

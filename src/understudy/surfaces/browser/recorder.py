@@ -1,0 +1,163 @@
+"""Turning what the script in each frame reports into one stream of observations."""
+
+import asyncio
+import json
+import secrets
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import msgspec
+from playwright.async_api import Dialog, Download, Error, Frame, Page, Request
+
+from understudy.surfaces.browser import page as inside
+from understudy.surfaces.browser import traffic
+from understudy.surfaces.browser.tabs import Tabs
+from understudy.surfaces.screen import Screen
+from understudy.surfaces.surface import Consequence, Gesture, Observation, Sight, SurfaceError
+
+FRAME_PATIENCE = 3.0  # Seconds to wait for a frame that is being started or stopped.
+
+
+class Recorder:
+    """Records the work's own tabs. What happens in any other tab of the same browser is never kept."""
+
+    def __init__(
+        self, tabs: Tabs, observe: Callable[[Observation], None], stop: Callable[[], None], *, all_tabs: bool
+    ) -> None:
+        self._tabs, self._observe, self._stop, self._all_tabs = tabs, observe, stop, all_tabs
+        self._trees: dict[Frame, inside.Tree] = {}
+        self._addresses: dict[Page, str] = {}  # What each tab last asked for, before any redirect.
+        self._leaving: set[Page] = set()
+        self._known: set[Page] = set()
+        self._shown: Page | None = None
+        self._acted = tabs.current
+        self._in_order = asyncio.Lock()
+        self._live = False
+
+    @asynccontextmanager
+    async def running(self, hint: str, look: Callable[[], Awaitable[Screen]]) -> AsyncIterator[None]:
+        tabs, context = self._tabs, self._tabs.current.context
+        binding = f"understudy_{secrets.token_hex(8)}"
+        start = inside.script(f"record({json.dumps(binding)}, {json.dumps(hint)})")
+        self._observe(Sight(time.time(), await look()))
+        self._live = tabs.attended = True
+        tabs.on_page = self._watch
+        for page in tabs.pages:
+            self._watch(page)
+        if self._all_tabs:
+            context.on("page", tabs.adopt)
+        await context.expose_binding(binding, self._receive)
+        script = await context.add_init_script(start)
+        await self._in_each_frame(lambda frame: frame.evaluate(start))
+        try:
+            yield
+        finally:
+            await self._in_each_frame(lambda frame: inside.call(frame, "stopRecording"))
+            async with self._in_order:
+                self._live = tabs.attended = False
+            tabs.on_page = None
+            with suppress(Error, SurfaceError):
+                tabs.switch(tabs.pages.index(self._shown or self._acted))
+                self._observe(Sight(time.time(), await look()))
+                await script.__aexit__(None, None, None)
+
+    async def _in_each_frame(self, work: Callable[[Frame], Awaitable[object]]) -> None:
+        async def attempt(frame: Frame) -> None:
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(work(frame), FRAME_PATIENCE)
+
+        await asyncio.gather(*(attempt(frame) for page in self._tabs.pages for frame in page.frames))
+
+    def _watch(self, page: Page) -> None:
+        page.on("request", lambda request: self._requested(page, request))
+        page.on("download", self._downloaded)
+        page.on("dialog", self._announced)
+        page.on("websocket", lambda socket: socket.on("framesent", lambda _: self._note("write", "socket")))
+        page.on("close", self._closed)
+
+    def _note(self, kind: Any, what: str) -> None:
+        consequence = Consequence(time.time(), kind, what)
+
+        async def in_turn() -> None:
+            async with self._in_order:
+                if self._live:
+                    self._observe(consequence)
+
+        self._tabs.spawn(in_turn())
+
+    def _requested(self, page: Page, request: Request) -> None:
+        if request.is_navigation_request() and not request.redirected_from and request.frame is page.main_frame:
+            self._addresses[page] = request.url
+        if traffic.carries_data(request) and request.resource_type != "script":
+            self._note("write" if traffic.may_write(request) else "fetch", traffic.summary(request))
+
+    def _downloaded(self, download: Download) -> None:
+        self._leaving.discard(download.page)
+        self._note("download", download.suggested_filename)
+
+    def _announced(self, dialog: Dialog) -> None:
+        if dialog.type == "alert":
+            self._note("notice", dialog.message)
+
+    def _closed(self, _: Page) -> None:
+        if self._live and all(page.is_closed() for page in self._tabs.pages):
+            self._stop()
+
+    async def _receive(self, source: dict[str, Any], text: str) -> bool:
+        """Take one message from a frame. The answer tells it whether to go on."""
+        page, frame, now = source["page"], source["frame"], time.time()
+        async with self._in_order:
+            if page not in self._tabs.pages and (self._all_tabs or await page.opener() in self._tabs.pages):
+                self._tabs.adopt(page)
+            if not self._live or page not in self._tabs.pages:
+                return False
+            with suppress(msgspec.DecodeError, KeyError):  # Any script of the page can call the binding.
+                await self._handle(page, frame, msgspec.json.decode(text, type=dict[str, Any]), now)
+        return True
+
+    async def _handle(self, page: Page, frame: Frame, message: dict[str, Any], now: float) -> None:
+        match message["kind"]:
+            case "tree":
+                self._trees[frame] = inside.decode_tree(message["tree"])
+                self._show(page, now)
+            case "stop":
+                self._stop()
+            case "mode":
+                self._tabs.spawn(self._in_each_frame(lambda each: inside.call(each, "setMode", message["how"])))
+            case "leaving":
+                if frame is page.main_frame:
+                    self._leaving.add(page)
+            case "arrived":
+                await self._arrived(page, message["how"], message["values"][0], now)
+            case "stored":
+                self._observe(Consequence(now, "write", f"storage {message.get('how', '')}".strip()))
+            case _:
+                gesture = msgspec.convert({**message, "time": now}, Gesture)
+                if self._shown is not page:
+                    self._show(page, now)
+                self._acted = page
+                self._observe(gesture)
+
+    async def _arrived(self, page: Page, how: str, referrer: str, now: float) -> None:
+        """Record a navigation that no click explains: an address typed, or the Back button."""
+        address = self._addresses.pop(page, "")
+        is_new = page not in self._known and page is not self._tabs.pages[0]
+        explained = page in self._leaving or (is_new and await page.opener() is not None)
+        self._leaving.discard(page)
+        if address or page is self._acted:
+            self._known.add(page)
+        if explained or not address.startswith(("http", "file")):
+            return
+        if how == "back_forward":
+            self._observe(Gesture(time=now, kind="back"))
+        elif how == "navigate" and not referrer:
+            self._observe(Gesture(time=now, kind="open", values=[address], how="new" if is_new else ""))
+
+    def _show(self, page: Page, now: float) -> None:
+        if main := self._trees.get(page.main_frame):
+            trees = [self._trees[frame] for frame in page.frames if frame in self._trees]
+            elements = [element for tree in trees for element in tree.elements]
+            self._shown = page
+            self._observe(Sight(now, Screen(elements, main.address, self._tabs.pages.index(page))))

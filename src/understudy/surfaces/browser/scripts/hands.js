@@ -1,0 +1,172 @@
+// The parts of an action that happen inside the page. Keys and clicks come from outside, as a person's do.
+
+// Fields with a picker of the browser's own take no typed text that is the same in every locale.
+const PICKED_TYPES = new Set(["date", "time", "datetime-local", "month", "week", "color", "range"]);
+let complaints = [];
+let masks = [];
+
+addEventListener("invalid", ({ target }) => {
+  const complaint = `${declaredName(target).replace(/[:*\s]+$/, "") || target.name}: ${target.validationMessage}`;
+  // Only a form that the browser refuses to send moves the focus to the field; a script's own checks do not.
+  setTimeout(() => target.matches(":focus") && (complaints.push(complaint), noteChange()));
+}, true);
+
+function elementAt(ref) {
+  const node = nodes.get(ref);
+  const element = node?.nodeType === Node.TEXT_NODE ? node.parentElement : node;
+  return element?.isConnected ? element : null;
+}
+
+function topmostAt(x, y) {
+  let element = document.elementFromPoint(x, y);
+  for (let inner; element?.shadowRoot && (inner = element.shadowRoot.elementFromPoint(x, y)) && inner !== element; ) element = inner;
+  return element;
+}
+
+// A point of the element that a click would land on, or else what lies over it.
+function aimAt(element) {
+  let cover = null;
+  for (const box of element.getClientRects()) {
+    for (const [across, down] of [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]]) {
+      const point = [box.left + box.width * across, box.top + box.height * down];
+      const top = topmostAt(...point);
+      if (top && (encloses(element, top) || top.shadowRoot?.contains(element))) return { point };
+      cover ??= top;
+    }
+  }
+  return { cover };
+}
+
+// What takes a click for an element: itself, or the label of a box that is styled away.
+function clickable(element) {
+  const choices = [element, ...(isInput(element) ? element.labels || [] : [])].filter((node) => node.checkVisibility());
+  for (const choice of choices) {
+    let aim = aimAt(choice);
+    if (!aim.point) {
+      choice.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+      aim = aimAt(choice);
+    }
+    if (aim.point || choice === choices.at(-1)) return { element: choice, ...aim };
+  }
+  return { element };
+}
+
+function setValue(element, value) {
+  // The prototype's setter, since frameworks that track the value replace the element's own.
+  Object.getOwnPropertyDescriptor(Object.getPrototypeOf(element), "value").set.call(element, value);
+  for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}
+
+function placeCaretAfter(element, text) {
+  if (!isEditor(element)) {
+    const end = element.value.indexOf(text) + text.length;
+    return element.value.includes(text) && (element.setSelectionRange(end, end), true);
+  }
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const start = walker.currentNode.data.replaceAll("\u00a0", " ").indexOf(text);
+    if (start >= 0) return getSelection().collapse(walker.currentNode, start + text.length), true;
+  }
+  return false;
+}
+
+function placeCaret(element, where) {
+  if (!isEditor(element)) {
+    element.select();
+    if (where !== "all") getSelection().modify("move", where === "end" ? "forward" : "backward", "documentboundary");
+    return;
+  }
+  getSelection().selectAllChildren(element);
+  if (where === "end") getSelection().collapseToEnd();
+  if (where === "start") getSelection().collapseToStart();
+}
+
+const hands = {
+  look() {
+    const reported = complaints;
+    complaints = [];
+    return serialise([snapshot(), location.href, reported]);
+  },
+
+  changed(milliseconds) {
+    if (changedSinceLook) return true;
+    return new Promise((resolve) => {
+      const finish = () => (changeListeners.delete(finish), clearTimeout(timer), resolve(true));
+      const timer = setTimeout(finish, milliseconds);
+      changeListeners.add(finish);
+    });
+  },
+
+  element: (ref) => elementAt(ref),
+  clickable: (ref) => elementAt(ref) && clickable(elementAt(ref)).element,
+
+  reach(ref) {
+    if (!elementAt(ref)) return null;
+    const { element, point, cover } = clickable(elementAt(ref));
+    const box = element.getBoundingClientRect();
+    const layer = cover?.closest("dialog, [role=dialog], [role=alertdialog]") || cover;
+    return {
+      box: [box.left / innerWidth, box.top / innerHeight, box.width / innerWidth, box.height / innerHeight],
+      cover: point ? null : tidy(layer?.innerText).slice(0, 80),
+    };
+  },
+
+  options(ref) {
+    const element = elementAt(ref);
+    if (element?.localName !== "select") return null;
+    return [...element.options].filter((option) => !option.matches(":disabled")).map((option) => tidy(option.label));
+  },
+
+  choose(ref, labels) {
+    const select = elementAt(ref);
+    if (!select) return false;
+    select.focus();
+    const chosen = [...select.options].filter((option) => !option.matches(":disabled") && labels.includes(tidy(option.label)));
+    if (select.multiple) for (const option of select.options) option.selected = chosen.includes(option);
+    else select.selectedIndex = chosen[0]?.index ?? select.selectedIndex;
+    for (const type of ["input", "change"]) select.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+    return true;
+  },
+
+  focus(ref) {
+    const element = elementAt(ref);
+    element?.focus();
+    return Boolean(element);
+  },
+
+  // Makes a field ready for keys, and says "type". Says "set" when it has taken the value without any.
+  prepare(ref, where, value, following) {
+    const element = elementAt(ref);
+    if (!element) return null;
+    const hadFocus = element.matches(":focus");
+    if (isInput(element) && (PICKED_TYPES.has(element.type) || element.readOnly)) {
+      if (!element.readOnly) element.focus();
+      setValue(element, value);
+      return "set";
+    }
+    element.focus();
+    if (!element.matches(":focus") && !element.getRootNode().activeElement?.contains(element)) return null;
+    if (following) return placeCaretAfter(element, following) && "type";
+    // Moving an editor's caret would drop a style that was just switched on.
+    if (!(hadFocus && where === "end" && isEditor(element))) placeCaret(element, where);
+    return "type";
+  },
+
+  // Scrolls the pane that holds an element by so many screenfuls, or with 0 to its end.
+  scroll(ref, pages) {
+    const scrolls = (node) => node.scrollHeight > node.clientHeight + 4 && /auto|scroll/.test(getComputedStyle(node).overflowY);
+    let pane = ref ? elementAt(ref) : null;
+    while (pane && pane !== document.documentElement && !scrolls(pane)) pane = parentOf(pane);
+    if (!pane || pane === document.documentElement) pane = document.scrollingElement;
+    pane.scrollBy({ top: pages ? pages * pane.clientHeight : pane.scrollHeight, behavior: "instant" });
+    return true;
+  },
+
+  // An animation hides an element without touching the document, so the page cannot tell and no policy forbids it.
+  mask(hiddenRefs) {
+    for (const mask of masks) mask.cancel();
+    const elements = hiddenRefs.map(elementAt).filter(Boolean);
+    masks = elements.map((element) => element.animate({ opacity: [0, 0] }, { duration: 1e7 }));
+    return true;
+  },
+};

@@ -1,0 +1,140 @@
+"""Looking at a tab and acting in it, through Playwright."""
+
+import asyncio
+import base64
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager, suppress
+from typing import Any
+
+from playwright.async_api import CDPSession, Error, Frame, Page
+
+from understudy.surfaces.browser import page as inside
+from understudy.surfaces.browser.hands import Hands
+from understudy.surfaces.browser.recorder import Recorder
+from understudy.surfaces.browser.tabs import Tabs
+from understudy.surfaces.element import Box, Element
+from understudy.surfaces.screen import Screen
+from understudy.surfaces.surface import Action, Activity, NotPerformedError, Observation, Reach, SurfaceError
+
+FRAME_PATIENCE = 2.0  # Seconds. An advertisement's frame that never answers must not hold up the page.
+PICTURE_PATIENCE = 3.0
+PICTURE_QUALITY = 55
+
+
+class BrowserSurface:
+    def __init__(self, tabs: Tabs, timeout: float, *, private: bool) -> None:
+        """`private` says that the browser is Understudy's own, so that every tab in it belongs to the work."""
+        self.tabs = tabs
+        self._timeout = timeout
+        self._private = private
+        self._frames: dict[int, Frame] = {}
+        self._cameras: dict[Page, CDPSession] = {}
+
+    @property
+    def activity(self) -> Activity:
+        return self.tabs.activity
+
+    async def look(self) -> Screen:
+        page = self.tabs.current
+        self.tabs.stirred.clear()
+        frames = [frame for frame in page.frames if frame is page.main_frame or frame.url]
+        trees = await asyncio.gather(*(self._tree(frame) for frame in frames))
+        self._frames = {}
+        elements: list[Element] = []
+        for frame, tree in zip(frames, trees, strict=True) if trees[0] else ():
+            if tree:
+                self._frames[tree.elements[0].ref // inside.REFS_PER_DOCUMENT] = frame
+                self.activity.rejections += tree.complaints
+                elements += tree.elements
+        return Screen(elements, trees[0].address if trees[0] else page.url, self.tabs.pages.index(page))
+
+    async def _tree(self, frame: Frame) -> inside.Tree | None:
+        """A frame's elements; None while it is between two documents."""
+        try:
+            async with asyncio.timeout(FRAME_PATIENCE if frame.parent_frame else self._timeout):
+                text = await inside.call(frame, "look")
+        except TimeoutError:
+            if frame.parent_frame:
+                return None
+            raise SurfaceError(f"The page has not responded for {self._timeout:g} seconds.") from None
+        except Error as error:
+            if "crashed" in error.message:
+                raise SurfaceError("The browser tab crashed.") from error
+            return None
+        return inside.decode_tree(text) if text else None
+
+    async def changed(self, timeout: float) -> None:
+        async def in_frame(frame: Frame) -> None:
+            with suppress(Error):
+                await inside.call(frame, "changed", timeout * 1000)
+
+        frames = self._frames.values() or [self.tabs.current.main_frame]
+        waits = [asyncio.ensure_future(wait) for wait in (self.tabs.stirred.wait(), *map(in_frame, frames))]
+        try:
+            await asyncio.wait(waits, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for wait in waits:
+                wait.cancel()
+
+    async def reach(self, element: Element) -> Reach:
+        found = await self._call(element, "reach")
+        if not found:
+            raise NotPerformedError("it left the page")
+        in_view = self._frame(element).parent_frame is None
+        return Reach(Box(*found["box"]) if in_view else None, found["cover"])
+
+    async def options(self, element: Element) -> list[str] | None:
+        found: list[str] | None = await self._call(element, "options")
+        return found
+
+    async def perform(self, action: Action) -> None:
+        frame = self._frame(action.element) if action.element else self.tabs.current.main_frame
+        self.tabs.begin(action.answers)
+        try:
+            await Hands(self.tabs, frame, self._timeout).perform(action)
+        except Error as error:
+            if "not attached" in error.message:
+                raise NotPerformedError("it left the page") from error
+            # An action may close its own tab, as the last button of a pop-up does.
+            if not (frame.page.is_closed() and self.tabs.current):
+                raise SurfaceError(_cause(error)) from error
+
+    async def picture(self, hide: Sequence[Element] = ()) -> bytes | None:
+        frames = {self._frame(element) for element in hide}
+        try:
+            page = self.tabs.current
+            async with asyncio.timeout(PICTURE_PATIENCE):
+                for frame in frames:
+                    await inside.call(frame, "mask", [element.ref for element in hide])
+                if page not in self._cameras:
+                    self._cameras[page] = await page.context.new_cdp_session(page)
+                # Playwright's own screenshot waits for fonts and restyles the page, which takes three times as long.
+                options = {"format": "jpeg", "quality": PICTURE_QUALITY, "optimizeForSpeed": True}
+                return base64.b64decode((await self._cameras[page].send("Page.captureScreenshot", options))["data"])
+        except (Error, TimeoutError, SurfaceError):
+            return None
+        finally:
+            for frame in frames:
+                with suppress(Error):
+                    await inside.call(frame, "mask", [])
+
+    def record(
+        self, observe: Callable[[Observation], None], stop: Callable[[], None], hint: str
+    ) -> AbstractAsyncContextManager[None]:
+        return Recorder(self.tabs, observe, stop, all_tabs=self._private).running(hint, self.look)
+
+    def _frame(self, element: Element) -> Frame:
+        if frame := self._frames.get(element.ref // inside.REFS_PER_DOCUMENT):
+            return frame
+        raise NotPerformedError("it left the page")
+
+    async def _call(self, element: Element, function: str) -> Any:
+        try:
+            return await inside.call(self._frame(element), function, element.ref)
+        except Error as error:
+            raise NotPerformedError("it left the page") from error
+
+
+def _cause(error: Error) -> str:
+    """Playwright's first line, without the name of its own function. The rest may quote what was typed."""
+    return f"The browser reported: {error.message.splitlines()[0].split(': ', 1)[-1]}"

@@ -1,0 +1,171 @@
+"""The tabs that belong to one piece of work, and what happens in them."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Dialog, Download, Error, Page, Request, Response
+
+from understudy.surfaces import words
+from understudy.surfaces.browser import traffic
+from understudy.surfaces.surface import Activity, Answer, SurfaceError
+
+
+class Tabs:
+    """The first tab and those opened from it, numbered in order. The newest one that is open is in front."""
+
+    def __init__(self, first: Page, downloads: Path) -> None:
+        self.pages: list[Page] = []
+        self.activity = Activity()
+        self.on_page: Callable[[Page], None] | None = None
+        self.attended = False  # A person answers the page's questions.
+        self.stirred = asyncio.Event()
+        self._front: list[Page] = []
+        self._downloads = downloads
+        self._answers: list[Answer] = []
+        self._pending: dict[Request, tuple[Activity, bool]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self.adopt(first)
+
+    @property
+    def current(self) -> Page:
+        for page in reversed(self._front):
+            if not page.is_closed():
+                return page
+        raise SurfaceError("The browser tab was closed.")
+
+    def switch(self, number: int) -> None:
+        """Bring a tab to the front, if it exists: a redesign may open in place what once had its own tab."""
+        if number < len(self.pages):
+            self._front.append(self.pages[number])
+
+    def adopt(self, page: Page) -> None:
+        if page in self.pages:
+            return
+        self.pages.append(page)
+        self._front.append(page)
+        page.on("popup", self.adopt)
+        page.on("request", self._asked)
+        page.on("response", self._answered)
+        page.on("requestfinished", self._ended)
+        page.on("requestfailed", self._failed)
+        page.on("dialog", lambda dialog: self.spawn(self._reply(dialog)))
+        page.on("download", self._downloading)
+        page.on("close", self._closed)
+        self.stirred.set()
+        if self.on_page:
+            self.on_page(page)
+
+    def begin(self, answers: Sequence[Answer]) -> None:
+        """Start the account of a new action."""
+        self.activity = Activity()
+        self._answers = list(answers)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def finish(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _asked(self, request: Request) -> None:
+        if traffic.carries_data(request):
+            writes = traffic.may_write(request)
+            self._pending[request] = self.activity, writes
+            self.activity.requests += 1
+            self.activity.pending += 1
+            self.activity.writing += writes
+
+    def _answered(self, response: Response) -> None:
+        activity, writes = self._pending.get(response.request, (self.activity, False))
+        if writes:
+            self._pending[response.request] = activity, False
+            activity.writing -= 1
+            if response.status >= 400 and self._is_own(response.request):
+                # A server that breaks down may have done the work first.
+                problems = activity.lost if response.status >= 500 else activity.rejections
+                problems.append(f"the server answered {response.status} to {traffic.summary(response.request)}")
+
+    def _failed(self, request: Request) -> None:
+        activity, writes = self._pending.get(request, (self.activity, False))
+        # A form that is answered with a file is reported as aborted.
+        if writes and self._is_own(request) and "ERR_ABORTED" not in (request.failure or ""):
+            activity.lost.append(f"{traffic.summary(request)} got no answer")
+        self._ended(request)
+
+    def _ended(self, request: Request) -> None:
+        if request in self._pending:
+            activity, writes = self._pending.pop(request)
+            activity.pending -= 1
+            activity.writing -= writes
+            self.stirred.set()
+
+    def _closed(self, page: Page) -> None:
+        for request in list(self._pending):
+            with suppress(Error):
+                if request.frame.page is page:
+                    self._ended(request)
+        self.stirred.set()
+
+    def _is_own(self, request: Request) -> bool:
+        """Whether a request went to the application, rather than to someone's analytics."""
+        return request.is_navigation_request() or any(traffic.same_owner(request.url, page.url) for page in self.pages)
+
+    async def _reply(self, dialog: Dialog) -> None:
+        if self.attended:
+            return
+        with suppress(Error):
+            if dialog.type in {"alert", "beforeunload"}:
+                self.activity.notices += [dialog.message] * (dialog.type == "alert")
+                await dialog.accept()
+            elif self._answers and _asks_the_same(self._answers[0].question, dialog.message):
+                answer = self._answers.pop(0)
+                await (dialog.accept(answer.text) if answer.accept else dialog.dismiss())
+            else:
+                self.activity.declined.append(dialog.message)
+                await dialog.dismiss()
+        self.stirred.set()
+
+    def _downloading(self, download: Download) -> None:
+        self.activity.pending += 1
+        self.activity.writing += 1  # Waited for as long as a write is.
+        self.spawn(self._save(download, self.activity))
+
+    async def _save(self, download: Download, activity: Activity) -> None:
+        path = None
+        try:
+            path = _claim(self._downloads, download.suggested_filename)
+            await download.save_as(path)
+            activity.downloads.append(path)
+        except (Error, OSError) as error:
+            if path:
+                path.unlink(missing_ok=True)
+            activity.lost.append(f"the download of {download.suggested_filename} failed ({error})")
+        finally:
+            activity.pending -= 1
+            activity.writing -= 1
+            self.stirred.set()
+
+
+def _asks_the_same(expected: str, asked: str) -> bool:
+    return bool(words.fit(expected, asked, ignore_case=True) or words.likeness(expected, asked))
+
+
+def _claim(folder: Path, name: str) -> Path:
+    """Create an empty file of this name, or of the next numbered one that is free."""
+    folder.mkdir(parents=True, exist_ok=True)
+    wanted = Path(Path(name).name or "download")
+    path, number = folder / wanted, 1
+    while True:
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            number += 1
+            path = folder / f"{wanted.stem} ({number}){wanted.suffix}"
+        else:
+            return path

@@ -1,0 +1,152 @@
+"""Describing an element so that it, and nothing else, can be found again."""
+
+from msgspec.structs import replace
+
+from understudy.surfaces import signals, words
+from understudy.surfaces.element import CONTROLS, FIELDS, TICKS, Element
+from understudy.surfaces.locate import Found, Search, locate
+from understudy.surfaces.rows import Rows
+from understudy.surfaces.screen import Screen
+from understudy.surfaces.target import Look, Target
+
+MOST_RIVALS = 12
+NAME_LENGTH = 120
+
+
+def look_of(screen: Screen, element: Element, *, as_value: bool = False) -> Look:
+    """How an element appears. With `as_value`, its own text is left out: it will differ next time."""
+    attrs = signals.lasting_attrs(element)
+    if as_value and element.role not in FIELDS:
+        shown = screen.text_of(element)
+        attrs = {key: value for key, value in attrs.items() if key == "tag" or not words.mentions(value, shown)}
+        return Look(role="text", label="" if screen.column_of(element) else screen.text_before(element), attrs=attrs)
+    name = screen.caption(element)
+    if element.role not in FIELDS and element.is_pressable and (runs := screen.runs(element)):
+        if not name or (len(runs) > 1 and name == screen.text_of(element)):
+            name = next((run.text for run in runs if any(map(str.isalpha, run.text))), runs[0].text)
+    if element.role in FIELDS:
+        name = name.strip(":* ") or name
+    return Look(role=signals.role_of(element), name=name if len(name) <= NAME_LENGTH else "", attrs=attrs)
+
+
+def sketch(screen: Screen, element: Element, *, as_value: bool = False) -> Target:
+    """An element's look and surroundings, which may fit others too."""
+    look = look_of(screen, element, as_value=as_value)
+    return Target(
+        role=look.role,
+        name=look.name,
+        label=look.label,
+        attrs=look.attrs,
+        column=screen.column_of(element) if as_value else "",
+        section=screen.section_of(element)[:NAME_LENGTH],
+        dialog=screen.dialog_of(element),
+        frame=screen.frame_of(element),
+        rivals=[] if as_value and element.role not in FIELDS else _rivals(screen, element, look.name),
+    )
+
+
+def finds(target: Target, screen: Screen, element: Element) -> bool:
+    """Whether a target leads to this element, or to one that does the same."""
+    found = locate(target, screen)
+    if not isinstance(found, Found):
+        return False
+    other = found.element
+    nested = screen.contains(other, element) or screen.contains(element, other)
+    return nested or signals.effect_of(screen, other) == signals.effect_of(screen, element)
+
+
+def twins(target: Target, screen: Screen, element: Element) -> list[Element]:
+    """The other elements that a person would describe in the same words."""
+    bare = replace(target, attrs=_shared_attrs(target), section="", nth="", exact=True)
+    search = Search(bare, screen)
+    matches = search.matches()
+    return [
+        other
+        for other in (match.element for match in (search.lookalikes(matches) if matches else []))
+        if not (screen.contains(other, element) or screen.contains(element, other))
+        and screen.dialog_of(other) == screen.dialog_of(element)
+        and signals.role_of(other) == signals.role_of(element)
+        and signals.effect_of(screen, other) != signals.effect_of(screen, element)
+    ]
+
+
+def column_for(screen: Screen, text: Element) -> str:
+    """The table column of a text, or else a class that it shares with texts that say something else."""
+    if header := screen.column_of(text):
+        return header
+    for token in signals.lasting_attrs(text).get("class", "").split():
+        if any(other.text and other.text != text.text and token in other.classes for other in screen.elements):
+            return f".{token}"
+    return ""
+
+
+def anchors(screen: Screen, element: Element) -> list[Element]:
+    """The texts whose row or section holds the element, those of the smallest row first."""
+    rows = Rows(screen)
+    found: dict[int, Element] = {}
+    for holder in screen.lineage(element):
+        if not holder.parent or len(screen.span(holder)) > 400:
+            break
+        for text in screen.runs(holder):
+            if not screen.contains(element, text) or len(screen.runs(element)) > 1:
+                if (row := rows.around(text)) and screen.contains(row, element):
+                    found.setdefault(text.ref, text)
+    section = screen.section_of(element)
+    headings = [text for text in screen.texts if text.text == section and screen.closest(text, "heading")]
+    return [*found.values(), *(heading for heading in headings if heading.ref not in found)]
+
+
+def placed(target: Target, screen: Screen, anchor: Element) -> Target:
+    """The target, held to the row of a text."""
+    return replace(target, within=anchor.text, within_column=column_for(screen, anchor), attrs=_shared_attrs(target))
+
+
+def counted(target: Target, screen: Screen, element: Element) -> tuple[Target, int, int] | None:
+    """The target as one of several alike, with its number and theirs."""
+    alike = replace(target, attrs=_shared_attrs(target), section="", nth="1", exact=True)
+    search = Search(alike, screen)
+    matches = search.matches()
+    others = [match.element for match in search.lookalikes(matches)] if matches else []
+    for number, other in enumerate(others, 1):
+        if screen.contains(other, element) or screen.contains(element, other):
+            return replace(alike, nth=str(number)), number, len(others)
+    return None
+
+
+def _shared_attrs(target: Target) -> dict[str, str]:
+    """The attributes that the like elements of other rows would have too."""
+    return {
+        key: value
+        for key, value in target.attrs.items()
+        if key not in {"id", "href", "title"} and not (key in signals.IDENTIFYING and signals.GENERATED.search(value))
+    }
+
+
+def _rivals(screen: Screen, element: Element, name: str) -> list[str]:
+    """The names of the nearest controls that could be mistaken for it."""
+
+    def competes(other: Element) -> bool:
+        if element.role in FIELDS:
+            return other.role in FIELDS and (other.role in TICKS) == (element.role in TICKS)
+        return other.is_pressable and other.role not in FIELDS
+
+    position = screen.span(element).start
+    nearby = sorted(
+        (other for other in screen.elements if competes(other) and other is not element),
+        key=lambda other: abs(screen.span(other).start - position),
+    )
+    captions = (
+        look_of(screen, other).name for other in nearby[: 8 * MOST_RIVALS] if other.role in CONTROLS or other.text
+    )
+    others = [caption for caption in dict.fromkeys(captions) if caption and words.likeness(name, caption) < words.SAME]
+    if element.role in FIELDS:
+        return others[: 3 * MOST_RIVALS]
+    # A far button that sounds alike is a likelier mistake than a near one that does not. Other text may be data.
+    return sorted(
+        (
+            other
+            for other in others
+            if words.actions(other) or words.likeness(name, other) or len(others) <= MOST_RIVALS
+        ),
+        key=lambda other: not words.likeness(name, other),
+    )[:MOST_RIVALS]

@@ -1,0 +1,122 @@
+"""What a screen is telling the person: a message, a complaint, or a request to sign in."""
+
+import re
+from itertools import islice
+
+from understudy.surfaces import words
+from understudy.surfaces.element import BUTTONS, FIELDS, Element
+from understudy.surfaces.screen import Screen
+
+MESSAGE_LENGTH = 300
+_MESSAGE_CLASS = re.compile(
+    r"alert|toast|flash|notif|notice|snack|success|message|\bmsg|banner|status|error", re.IGNORECASE
+)
+_ERROR_CLASS = re.compile(r"(?<!no-)(?<!on-)error|invalid|negative", re.IGNORECASE)
+_WARNING_CLASS = re.compile(r"danger|text-red", re.IGNORECASE)
+
+
+def _marks(screen: Screen, text: Element) -> str:
+    """The roles, classes and ids of a text and of the small things around it."""
+    near = [node for node in islice(screen.lineage(text), 4) if len(screen.span(node)) <= 12]
+    return " ".join(f"{node.role} {node.attrs.get('class', '')} {node.attrs.get('id', '')}" for node in near)
+
+
+def is_announced(screen: Screen, text: Element) -> bool:
+    """Whether a text is dressed as a message, rather than as content."""
+    return bool(_MESSAGE_CLASS.search(_marks(screen, text))) and not screen.closest(text, "cell", "navigation")
+
+
+def new_texts(screen: Screen, before: Screen) -> list[Element]:
+    """The texts that were not there before, leaving out those of controls."""
+    old = {text.text for text in before.texts}
+    return [text for text in screen.texts if text.text not in old and not screen.closest(text, *BUTTONS, *FIELDS)]
+
+
+def sentence(screen: Screen, text: Element) -> str:
+    """A text with the rest of its sentence, which a page's layout may have cut into pieces."""
+    parent = screen.get(text.parent)
+    if text.tag != "#text" or parent is None or len(screen.span(parent)) > 12:
+        return text.text
+    return " ".join(run.text for run in screen.runs(parent) if not screen.closest(run, "button"))
+
+
+def announcements(screen: Screen, before: Screen) -> list[str]:
+    """The new messages, and any new sentence that reports success or trouble."""
+    found = [
+        sentence(screen, text)
+        for text in new_texts(screen, before)
+        if len(text.text) <= MESSAGE_LENGTH and any(map(str.isalpha, text.text))
+        if is_announced(screen, text) or _is_report(screen, text)
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _is_report(screen: Screen, text: Element) -> bool:
+    if screen.closest(text, "table", "navigation", "listitem", "article") or len(words.words(text.text)) > 25:
+        return False
+    return words.sounds_like("success", text.text) or words.sounds_like("trouble", text.text)
+
+
+def troubles(screen: Screen, before: Screen) -> list[str]:
+    """The new complaints."""
+    found = []
+    for text in new_texts(screen, before):
+        marks = _marks(screen, text)
+        if screen.closest(text, "cell") and not _ERROR_CLASS.search(text.attrs.get("class", "")):
+            continue
+        dressed = _MESSAGE_CLASS.search(marks) or _WARNING_CLASS.search(marks)
+        # A field's label is often inside the box that is marked as wrong.
+        is_error = _ERROR_CLASS.search(marks) and len(words.words(text.text)) > 1
+        if is_error or (dressed and words.sounds_like("trouble", text.text)):
+            found.append(sentence(screen, text))
+    marked = {before.caption(field) for field in before.elements if "invalid" in field.states}
+    invalid = [screen.caption(field) for field in screen.elements if "invalid" in field.states and field.value]
+    return list(dict.fromkeys(found)) or [f"{name} is marked as wrong" for name in invalid if name not in marked]
+
+
+def saying(screen: Screen, pattern: str) -> list[tuple[Element, str]]:
+    """The texts that say something, whatever spaces the layout has put in or left out."""
+    squeezed = re.compile(
+        ".*?".join(re.escape("".join(part.split())) for part in words.tidy(pattern).split(words.ANY)), re.IGNORECASE
+    )
+    found = []
+    for element in screen.elements:
+        if element.text:
+            for text in dict.fromkeys((element.text, sentence(screen, element))):
+                if len(text) <= 4 * MESSAGE_LENGTH and squeezed.fullmatch("".join(words.tidy(text).split())):
+                    found.append((element, text))
+    return found
+
+
+def count(screen: Screen, value: str) -> int:
+    """How many texts mention a value."""
+    if not value.strip():
+        return 0
+    phrase = re.compile(words.whole(words.tidy(value)), re.IGNORECASE)
+    return sum(1 for text in screen.texts if phrase.search(text.text) and not screen.closest(text, *FIELDS))
+
+
+def still_offers(screen: Screen, before: Screen, control: Element) -> bool:
+    """Whether a control is still there, or has come back with its page."""
+    if screen.get(control.ref):
+        return True
+    name = before.caption(control)
+    like = [other for other in screen.elements if other.role == control.role and screen.caption(other) == name]
+    returned = not screen.same_document(before) or len(like) >= sum(
+        other.role == control.role and before.caption(other) == name for other in before.elements
+    )
+    return bool(name and like) and returned
+
+
+def is_sign_in(screen: Screen) -> bool:
+    """Whether the screen is there to ask who the person is."""
+    fields = [
+        element for element in screen.elements if element.role == "textbox" and element.attrs.get("type") != "search"
+    ]
+    passwords = sum(field.attrs.get("type") == "password" for field in fields)
+    if not fields or len(fields) > 4 or passwords > 1:
+        return False
+    titles = [screen.text_of(element) for element in screen.elements if element.role == "heading"]
+    titled = any("sign in" in words.actions(title) for title in (screen.elements[0].name, *titles))
+    buttoned = any("sign in" in words.actions(element.name) for element in screen.elements if element.role == "button")
+    return (bool(passwords) and (titled or buttoned or len(fields) <= 2)) or (titled and len(fields) == 1)

@@ -1,0 +1,153 @@
+"""What every surface offers. Locating, teaching and replay are written against this alone."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+from understudy.core.errors import UnderstudyError
+from understudy.surfaces.element import Box, Element
+from understudy.surfaces.screen import Screen
+
+Verb = Literal[
+    "open", "back", "tab", "click", "fill", "insert", "choose", "tick", "press", "hover", "drag", "scroll", "upload", "read"
+]  # fmt: skip
+
+
+class Answer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The reply to a question that the application asks in a box of the browser's or the system's own."""
+
+    question: str
+    accept: bool
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Action:
+    """One thing to do.
+
+    Attributes:
+        values: The address, text, keys, choices or file paths, as the verb needs. For `insert`, a second one is the
+            text after which the first goes.
+        how: For `click`, any of `double`, `right` and modifier keys, joined by `+`. For `insert`, `start` or `end`.
+            For `fill`, `keys` types each key. For `tick`, `off` clears the box. For `open`, `new` takes a new tab.
+        to: Where a drag ends, and `point` the place within it, in fractions of its size.
+    """
+
+    verb: Verb
+    element: Element | None = None
+    values: Sequence[str] = ()
+    how: str = ""
+    to: Element | None = None
+    point: tuple[float, float] = (0.5, 0.5)
+    answers: Sequence[Answer] = ()
+
+
+class NotPerformedError(UnderstudyError):
+    """An action could not be started, so it is certain that it had no effect."""
+
+
+class SurfaceError(UnderstudyError):
+    """The surface failed. An action that was under way may have had its effect."""
+
+
+@dataclass
+class Activity:
+    """What the application has done since the last action began.
+
+    Attributes:
+        pending: Requests that have not been answered yet.
+        writing: Those among them that may change something.
+        rejections: The server's refusals of writes, and the complaints of fields that kept a form from being sent.
+        lost: Writes that got no answer, or one that leaves their outcome open.
+        notices: What the application announced in boxes of the browser's own.
+        declined: Questions that the action had no answer for, and that were answered with no.
+    """
+
+    requests: int = 0
+    pending: int = 0
+    writing: int = 0
+    rejections: list[str] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    declined: list[str] = field(default_factory=list)
+    downloads: list[Path] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Where an element is once it has been scrolled into view, and what lies over it, if anything does."""
+
+    box: Box | None = None
+    cover: str | None = None
+
+
+class Sight(Struct, frozen=True, tag="sight", tag_field="is"):
+    """The screen as it stood. The gestures that follow were made on it."""
+
+    time: float
+    screen: Screen
+
+
+class Gesture(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="gesture", tag_field="is"):
+    """One thing that a person did, as raw as it was seen.
+
+    Attributes:
+        kind: A verb, or: `copy`; `prove`, which marks a sign of success; `answer`, for a question in a box.
+        ref: The element that it was made on, or 0.
+        values: As for an action. For `fill`, all that the field now holds; for `copy` and `read`, the text taken.
+        kept: For `fill`, the part of the field's text that this edit left standing.
+        secret: The field is for a password or the like.
+    """
+
+    time: float
+    kind: str
+    ref: int = 0
+    values: list[str] = []
+    how: str = ""
+    kept: str = ""
+    secret: bool = False
+    to: int = 0
+    point: tuple[float, float] = (0.5, 0.5)
+
+
+class Consequence(Struct, frozen=True, omit_defaults=True, tag="consequence", tag_field="is"):
+    """Something that the application did: asked its server, tried to change something there, or handed over a file."""
+
+    time: float
+    kind: Literal["fetch", "write", "download", "notice"]
+    what: str = ""
+
+
+Observation = Sight | Gesture | Consequence
+
+
+class Surface(Protocol):
+    """A browser tab, and those that it opens."""
+
+    @property
+    def activity(self) -> Activity: ...
+
+    async def look(self) -> Screen: ...
+
+    async def changed(self, timeout: float) -> None:
+        """Return once the screen may differ from the last look, or after `timeout` seconds."""
+
+    async def reach(self, element: Element) -> Reach: ...
+
+    async def perform(self, action: Action) -> None:
+        """Do one action, and start a new `activity`."""
+
+    async def options(self, element: Element) -> list[str] | None:
+        """The choices of a list that the surface itself draws; None for one that the application draws."""
+
+    async def picture(self, hide: Sequence[Element] = ()) -> bytes | None:
+        """A JPEG of what is in view, without the given elements."""
+
+    def record(
+        self, observe: Callable[[Observation], None], stop: Callable[[], None], hint: str
+    ) -> AbstractAsyncContextManager[None]:
+        """Report what a person does while the context lasts. They see `hint`, and can ask to `stop`."""
