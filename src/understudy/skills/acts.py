@@ -1,0 +1,98 @@
+"""From a step and its element to the one action that carries the step out."""
+
+import re
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from understudy.skills import template
+from understudy.skills.bindings import Bindings
+from understudy.skills.fields import Entry, Typist
+from understudy.skills.halt import Halt
+from understudy.skills.model import Step
+from understudy.surfaces import words
+from understudy.surfaces.element import CHOOSERS, FIELDS, Element
+from understudy.surfaces.screen import Screen
+from understudy.surfaces.surface import Action
+from understudy.surfaces.target import Target
+
+_DATE_HINT = re.compile(r"(dd|mm|yyyy)([-/.])(dd|mm)\2(dd|mm|yyyy)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Act:
+    """`action` is None when things are already as the step would leave them."""
+
+    action: Action | None
+    entry: Entry | None = None
+
+
+async def prepare(step: Step, target: Target, element: Element, bindings: Bindings, typist: Typist) -> Act:
+    """Work out the action. A drawn list is opened here, so that the action itself is the click on the choice."""
+    answers = [
+        replace(each, question=bindings.text(each.question), text=bindings.text(each.text)) for each in step.answers
+    ]
+    is_list = element.role in CHOOSERS and not element.states & {"editable", "readonly"}
+    if step.do == "choose" or (step.do == "fill" and is_list):
+        wanted = bindings.texts(step.value)
+        if (labels := await typist.native_choices(element, wanted)) is not None:
+            return Act(Action("choose", element, labels, answers=answers), Entry("choose", target, element, labels))
+        entry = Entry("choose", target, element, wanted)
+        if not wanted:
+            return Act(None)
+        for pattern in wanted[:-1]:
+            await typist.act(Action("click", await typist.open_to(element, pattern)), "chose from the list")
+            element = entry.field_on(typist.watch.screen) or element
+        return Act(Action("click", await typist.open_to(element, wanted[-1]), answers=answers), entry)
+    if step.do == "tick":
+        wanted = [bindings.text(step.value) or ("no" if step.how == "off" else "yes")]
+        entry = Entry("tick", target, element, wanted)
+        return Act(Action("tick", element, answers=answers) if entry.fault(typist.watch.screen) else None, entry)
+    if step.do in {"fill", "insert"}:
+        if "readonly" in element.states and step.how != "picked":
+            raise Halt("value", "the field cannot be changed", unwritten=True)
+        text, following = _typed(step, element, bindings), bindings.text(step.following)
+        if following and words.tidy(following) not in words.tidy(element.value):
+            raise Halt("value", f"the field no longer holds “{following}”, after which the text goes", unwritten=True)
+        kept = [element.value] if step.do == "insert" and not following else []
+        return Act(
+            Action(step.do, element, [text, following], step.how), Entry(step.do, target, element, [text, *kept])
+        )
+    if step.do == "upload":
+        paths = bindings.texts(step.value)
+        return Act(
+            Action("upload", element, paths),
+            Entry("upload", target, element, paths) if element.role == "file" else None,
+        )
+    return Act(Action(step.do, element, [bindings.text(step.value)], step.how, answers=answers))
+
+
+def _typed(step: Step, field: Element, bindings: Bindings) -> str:
+    """The text for a field. A date follows the field's own format, where the field has changed and declares one."""
+    holes = template.holes(step.value)
+    param = bindings.skill.param(holes[0].name) if holes and step.value == str(holes[0]) else None
+    if param and param.type == field.attrs.get("type") and param.type != "number":
+        return bindings.text(step.value, plain=True)
+    hint = field.attrs.get("placeholder", "")
+    is_new = step.target is not None and hint != step.target.attrs.get("placeholder")
+    if param and param.type == "date" and is_new and _DATE_HINT.fullmatch(hint):
+        return bindings.text(step.value, pattern=hint.lower().replace("mm", "MM"))
+    return bindings.text(step.value)
+
+
+def read(step: Step, screen: Screen, element: Element, bindings: Bindings) -> str:
+    """The value that a read step takes."""
+    text = element.value if element.role in FIELDS else screen.text_of(element)
+    if "secret" in element.states:
+        raise Halt("value", "the field holds a secret, which is never read out", unwritten=True)
+    if not step.value:
+        return text
+    blanks = [
+        piece.name
+        for piece in template.pieces(step.value)
+        if isinstance(piece, template.Hole) and not piece.name.isidentifier()
+    ]
+    match = words.fit(bindings.text(step.value), text, ignore_case=True)
+    if not match or "" not in blanks:
+        raise Halt("value", f"it says “{text[:200]}”, which is not like “{bindings.shown(step.value)}”", unwritten=True)
+    return match[blanks.index("") + 1].strip()

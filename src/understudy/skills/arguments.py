@@ -1,0 +1,96 @@
+"""Checking the values that a run was given, before anything is done with them."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from understudy.core.errors import InputError, suggestion
+from understudy.documents import values
+from understudy.skills.bindings import Bindings
+from understudy.skills.model import Param, Skill, Value
+from understudy.surfaces import words
+
+MOST_LENGTH = 20_000  # Characters in a value. A field's text is read back up to this length.
+MOST_ITEMS = 1_000
+_FLAGS = dict.fromkeys(("yes", "y", "true", "on", "1", "x"), "yes") | dict.fromkeys(
+    ("no", "n", "false", "off", "0", ""), "no"
+)
+
+
+def bind(skill: Skill, given: Mapping[str, Value], stored_secret: Callable[[str], str | None]) -> Bindings:
+    """Give every parameter a value of its type, or say which cannot have one."""
+    names = [param.name for param in skill.params]
+    for name in given.keys() - names:
+        remedy = suggestion(name, names, f"It takes {', '.join(names) or 'none'}.")
+        raise InputError(f"{skill.name} has no parameter “{name}”. {remedy}")
+    bound: dict[str, Value] = {}
+    for param in skill.params:
+        if param.name in given:
+            bound[param.name] = convert(param, given[param.name])
+        elif param.type == "secret":
+            if (secret := stored_secret(param.name)) is not None:
+                bound[param.name] = secret
+        elif param.optional:
+            bound[param.name] = convert(param, param.example)
+    if missing := [name for name in names if name not in bound]:
+        flags = " ".join(f"--param {name}=..." for name in missing)
+        raise InputError(f"{skill.name} needs a value for {', '.join(missing)}. Add {flags}")
+    return Bindings(skill, bound, defaulted=frozenset(bound.keys() - given.keys()))
+
+
+def convert(param: Param, value: Value) -> Value:
+    """A value in its plain form."""
+    try:
+        for text in [value] if isinstance(value, str) else value:
+            _check_text(text)
+        if param.type == "list":
+            return _items(value)
+        if param.type == "file":
+            return _files([value] if isinstance(value, str) else value)
+        if not isinstance(value, str):
+            raise InputError("It takes one value, and was given several.")
+        if param.type == "flag":
+            if value.strip().lower() not in _FLAGS:
+                raise InputError(f"“{value}” is neither yes nor no.")
+            return _FLAGS[value.strip().lower()]
+        if value and (param.type == "date" or param.type == "time" or param.type == "number"):
+            return values.parse(param.type, value, param.format)
+        if param.type == "choice" and not value.strip():
+            raise InputError("It names something to pick, so it cannot be empty.")
+    except InputError as error:
+        raise InputError(f"{param.name}: {error}") from None
+    return value
+
+
+def column_name(skill: Skill, header: str) -> str | None:
+    """The parameter that a column is named after, whatever its case and spacing."""
+    wanted = "".join(words.words(header))
+    return next((param.name for param in skill.params if "".join(words.words(param.name)) == wanted), None)
+
+
+def _check_text(text: str) -> None:
+    if len(text) > MOST_LENGTH:
+        raise InputError(f"It is longer than {MOST_LENGTH:,} characters.")
+    if words.ANY in text or "\0" in text or text.encode(errors="ignore").decode() != text:
+        raise InputError("It holds bytes that are not text. Check its encoding.")
+
+
+def _items(value: Value) -> list[str]:
+    items = value
+    if isinstance(value, str):
+        items = [item.strip() for item in value.split(",") if item.strip()]
+        with suppress(ValueError, RecursionError):
+            if isinstance(decoded := json.loads(value), list) and all(isinstance(item, str) for item in decoded):
+                items = decoded
+    if len(items) > MOST_ITEMS:
+        raise InputError(f"It has more than {MOST_ITEMS:,} items.")
+    return list(items)
+
+
+def _files(names: list[str]) -> list[str]:
+    paths = [Path(name).expanduser().absolute() for name in names]
+    for path in paths:
+        if not path.is_file():
+            raise InputError(f"There is no file {path}.")
+    return [str(path) for path in paths]

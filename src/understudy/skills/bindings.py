@@ -1,0 +1,107 @@
+"""The values of one run, and what they make of a skill's templates."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from urllib.parse import quote
+
+from msgspec.structs import replace
+
+from understudy.core.redaction import MASK, Redactor
+from understudy.documents import values
+from understudy.skills import template
+from understudy.skills.model import Skill, Value, rewrite_target
+from understudy.skills.template import Hole
+from understudy.surfaces.target import Target
+from understudy.surfaces.words import ANY
+
+CASES = {"upper": str.upper, "lower": str.lower, "title": str.title}
+
+
+@dataclass
+class Bindings:
+    """Dates, times and numbers are held in their plain form.
+
+    Attributes:
+        defaulted: Parameters that nobody gave. What they name may be reworded, as a constant may.
+        items: The item that each running loop has reached.
+    """
+
+    skill: Skill
+    values: dict[str, Value]
+    defaulted: frozenset[str] = frozenset()
+    outputs: dict[str, Value] = field(default_factory=dict)
+    items: dict[str, str] = field(default_factory=dict)
+
+    def value(self, name: str) -> Value:
+        if name in self.items:
+            return self.items[name]
+        if name in self.values:
+            return self.values[name]
+        read = self.outputs.get(name, "")
+        return read[-1] if isinstance(read, list) else read
+
+    def text(self, text: str, *, plain: bool = False, pattern: str = "") -> str:
+        """Fill a template. A date, time or number can be asked for in its `plain` form, or in another `pattern`."""
+
+        def hole(hole: Hole) -> str:
+            return self._hole(Hole(hole.name, "" if plain else pattern or hole.format))
+
+        return template.fill(text, hole)
+
+    def texts(self, text: str) -> list[str]:
+        """The items of a template that is just a list parameter; otherwise its one text."""
+        holes = template.holes(text)
+        value = self.value(holes[0].name) if holes and text == str(holes[0]) else ""
+        return value if isinstance(value, list) else [self.text(text)]
+
+    def shown(self, text: str) -> str:
+        """Fill a template for a person to read."""
+
+        def hole(hole: Hole) -> str:
+            is_known = hole.name in self.values or hole.name in self.outputs
+            return (
+                MASK
+                if self.is_secret(hole.name)
+                else self._hole(hole)
+                if is_known or not hole.name.isidentifier()
+                else str(hole)
+            )
+
+        return self.redactor.text(template.fill(text, hole).replace(ANY, "…"))
+
+    def target(self, target: Target) -> Target:
+        given = template.names(target.name, target.label) - self.defaulted
+        return replace(rewrite_target(target, self.text), exact=target.exact or bool(given))
+
+    def is_secret(self, name: str) -> bool:
+        param = self.skill.param(name)
+        return param is not None and param.type == "secret"
+
+    @property
+    def redactor(self) -> Redactor:
+        return Redactor(str(value) for name, value in self.values.items() if self.is_secret(name))
+
+    @property
+    def public(self) -> Mapping[str, Value]:
+        """The values that may be stored and shown."""
+        return {name: value for name, value in self.values.items() if not self.is_secret(name)}
+
+    @property
+    def public_outputs(self) -> dict[str, Value]:
+        mask = self.redactor.text
+        return {
+            name: [*map(mask, read)] if isinstance(read, list) else mask(read) for name, read in self.outputs.items()
+        }
+
+    def _hole(self, hole: Hole) -> str:
+        if hole.name in {"*", ""}:
+            return ANY
+        value, param = self.value(hole.name), self.skill.param(hole.name)
+        text = ", ".join(value) if isinstance(value, list) else value
+        if hole.format == "url":
+            return quote(text, safe="")
+        if hole.format in CASES:
+            return CASES[hole.format](text)
+        if text and hole.format and param and (param.type == "date" or param.type == "time" or param.type == "number"):
+            return values.write(param.type, text, hole.format)
+        return text

@@ -1,0 +1,105 @@
+"""Harmless ways of bringing a missing target into view: pointing, scrolling, opening, and turning pages."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from understudy.surfaces import words
+from understudy.surfaces.element import FIELDS, Element
+from understudy.surfaces.rows import Rows
+from understudy.surfaces.screen import Screen
+from understudy.surfaces.surface import Action
+from understudy.surfaces.target import Target
+
+MOST_SCROLLS, MOST_OPENERS, MOST_PAGES = 60, 15, 30
+_PAGER = re.compile(r"paginat|pager|paging", re.IGNORECASE)
+
+
+@dataclass
+class Explorer:
+    """Offers one move at a time, each from the screen that the last one left.
+
+    Attributes:
+        may_leave: Nothing has been entered on this page, so turning to the next page of a list loses nothing.
+    """
+
+    target: Target
+    may_leave: bool
+    _tried: set[tuple[str, int]] = field(default_factory=set)
+    _scrolled_from: object = None
+    _scrolls: int = 0
+    _opened: int = 0
+    _page: int = 1
+
+    def next_move(self, screen: Screen) -> tuple[Action, str] | None:
+        """An action, and what to call it."""
+        return next(self._moves(screen), None)
+
+    def _moves(self, screen: Screen) -> Iterator[tuple[Action, str]]:
+        anchors = [text for text in screen.texts if self.target.within and words.fit(self.target.within, text.text)]
+        for anchor in anchors[:1]:
+            if self._first_time("hover", anchor):
+                yield Action("hover", anchor), f"pointed at “{anchor.text}”"
+        is_data = bool(self.target.within or self.target.exact)
+        if is_data and not anchors and self._scrolls < MOST_SCROLLS and screen.content != self._scrolled_from:
+            self._scrolled_from, self._scrolls = screen.content, self._scrolls + 1
+            yield Action("scroll", _in_longest_list(screen), how="0.9"), "scrolled"
+        if (
+            is_data
+            and not anchors
+            and self._scrolls < MOST_SCROLLS
+            and self._first_time(f"end {len(screen.elements)}", screen.elements[0])
+        ):
+            self._scrolls += 1
+            yield Action("scroll", _in_longest_list(screen)), "scrolled"
+        row = Rows(screen).around(anchors[0]) if anchors else None
+        for opener in _openers(screen, row):
+            if self._opened < MOST_OPENERS and self._first_time("open", opener):
+                self._opened += 1
+                yield Action("click", opener), f"opened “{screen.caption(opener)[:40] or 'a menu'}”"
+        if is_data and self.may_leave and not anchors and self._page < MOST_PAGES and (link := self._next_page(screen)):
+            self._page += 1
+            yield Action("click", link), f"turned to page {self._page}"
+
+    def _first_time(self, move: str, element: Element) -> bool:
+        new = (move, element.ref) not in self._tried
+        self._tried.add((move, element.ref))
+        return new
+
+    def _next_page(self, screen: Screen) -> Element | None:
+        for control in screen.elements:
+            if control.role not in {"link", "button"} or "disabled" in control.states:
+                continue
+            around = list(screen.lineage(control))[:5]
+            in_pager = any(
+                _PAGER.search(f"{node.attrs.get('class')} {node.attrs.get('id')} {node.name}") for node in around
+            )
+            if any("disabled" in node.classes for node in around):
+                continue
+            onward = control.name in {str(self._page + 1), "›", ">"} or "next" in words.words(control.name)
+            if control.attrs.get("rel") == "next" or (in_pager and onward):
+                return control
+        return None
+
+
+def _in_longest_list(screen: Screen) -> Element | None:
+    """The element with most children, which is in the pane that scrolls if any is."""
+    children: dict[int, int] = {}
+    for element in screen.elements:
+        children[element.parent] = children.get(element.parent, 0) + 1
+    return screen.get(max(children, key=lambda ref: children[ref], default=0))
+
+
+def _openers(screen: Screen, row: Element | None) -> list[Element]:
+    """The tabs, menus and sections that are declared to show something and to do nothing else."""
+    found, scope = [], row or screen.modal
+    for element in screen.subtree(scope) if scope else screen.elements:
+        is_closed = "collapsed" in element.states or (element.role == "tab" and "selected" not in element.states)
+        if not is_closed or element.role in FIELDS or "disabled" in element.states:
+            continue
+        leaves = any(node.attrs.get("href", "#")[0] != "#" for node in screen.subtree(element))
+        submits = "form" in element.attrs
+        in_record = not row and screen.closest(element, "row", "article") is not None
+        if not (leaves or submits or in_record or words.sounds_like_write(screen.caption(element))):
+            found.append(element)
+    return found

@@ -1,0 +1,136 @@
+"""The two files of a skill: `steps.yaml` for replay, and `SKILL.md` for people and models."""
+
+import re
+import shlex
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+
+from understudy.core.errors import InputError
+from understudy.core.files import check_version
+from understudy.skills import prose, template
+from understudy.skills.model import VERSION, Outcome, Skill, rewrite_outcome, templates_of
+
+MOST_BYTES = 2**20
+MOST_NESTING = 20
+SKILL_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+_NEED_TARGET = {"click", "fill", "insert", "choose", "tick", "hover", "drag", "upload", "read"}
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def check_name(name: str) -> None:
+    if not SKILL_NAME.fullmatch(name) or len(name) > 64:
+        like = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:64].strip("-") or "add-expense"
+        raise InputError(f"A skill's name has up to 64 lowercase letters, digits and single hyphens. Try {like}.")
+
+
+def dump_steps(skill: Skill) -> str:
+    data = msgspec.json.decode(msgspec.json.encode(skill))
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+
+
+def load_steps(path: Path) -> Skill:
+    remedy = "Mend it, or take the last change back with `understudy undo`."
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path} is larger than 1 MB. Split the task into several skills.")
+    try:
+        text = path.read_text("utf-8-sig")
+        _check_shape(text)
+        # Every scalar is read as text, so that a name such as No or 007 that is typed without quotes stays itself.
+        data = yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        version = data.get("version", "") if isinstance(data, dict) else None
+        check_version(int(version) if isinstance(version, str) and version.isdecimal() else version, VERSION, path)
+        skill = msgspec.convert(data, Skill, strict=False)
+    except (yaml.YAMLError, msgspec.ValidationError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} cannot be read: {' '.join(str(error).split())}. {remedy}") from error
+    if fault := find_fault(skill):
+        raise InputError(f"{path} cannot be run: {fault}. {remedy}")
+    return skill
+
+
+def _check_shape(text: str) -> None:
+    """Refuse what would make a small file expand without bound."""
+    depth = 0
+    for event in yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.AliasEvent) or depth > MOST_NESTING:
+            raise yaml.YAMLError(f"it uses an alias, or is nested more than {MOST_NESTING} deep")
+
+
+def find_fault(skill: Skill) -> str | None:
+    """The first thing that keeps a skill from making sense."""
+    ids = [step.id for step in skill.steps]
+    names = [param.name for param in skill.params] + skill.outputs
+    if not ids:
+        return "it has no steps"
+    if twice := [name for listed in (ids, names) for name in listed if listed.count(name) > 1]:
+        return f"“{twice[0]}” is defined twice"
+    if odd := [name for name in names if not template.NAME.fullmatch(name)]:
+        return f"“{odd[0]}” is not a name of letters, digits and underscores"
+    known = {param.name for param in skill.params}
+    lists = {param.name for param in skill.params if param.type == "list"}
+    for number, step in enumerate(skill.steps, 1):
+        if (step.do in _NEED_TARGET and not step.target) or (step.do == "drag" and not step.to):
+            return f"step {number} has no target"
+        if (step.do == "read") != bool(step.output) or (step.do == "tab" and not step.value.isdecimal()):
+            return f"step {number} lacks its output or its tab's number"
+        if step.each and step.each not in lists:
+            return f"step {number} loops over “{step.each}”, which is not a list"
+        if unknown := template.names(*templates_of(step)) - known:
+            return f"step {number} uses “{min(unknown)}”, which is neither a parameter nor read before it"
+        known.add(step.output)
+    if skill.success and skill.success.after not in ids:
+        return f"success is checked after “{skill.success.after}”, which is not a step"
+    if skill.success and (unknown := _names_in(skill.success) - known):
+        return f"the success check uses “{min(unknown)}”, which is not a parameter"
+    return None
+
+
+def _names_in(outcome: Outcome) -> set[str]:
+    found: set[str] = set()
+
+    def note(text: str) -> str:
+        found.update(template.names(text))
+        return text
+
+    rewrite_outcome(outcome, note)
+    return found
+
+
+def manual(skill: Skill) -> str:
+    """`SKILL.md`, with front matter as strict as the Agent Skills specification asks."""
+    from jinja2 import Environment
+
+    environment = Environment(trim_blocks=True, keep_trailing_newline=True, autoescape=False)
+    environment.filters["md"] = lambda text: re.sub(r"([\\`*\[\]<>|#])", r"\\\1", " ".join(text.split()))
+    goal = " ".join(prose.with_names(skill.goal).split()).rstrip(".")
+    needed = [param for param in skill.params if not param.optional and param.type != "secret"]
+    flags = [
+        word
+        for param in needed
+        for word in ("--param", f"{param.name}={' '.join(prose.example_words(param).split())[:60]}")
+    ]
+    body = environment.from_string(files(__package__).joinpath("SKILL.md.jinja").read_text("utf-8")).render(
+        skill=skill,
+        goal=f"{goal}.",
+        command=shlex.join(["understudy", "run", skill.name, *flags]),
+        steps=[prose.step_line(step) for step in skill.steps],
+        success=prose.outcome_words(skill.success),
+        example=prose.example_words,
+    )
+    site = skill.start.split("/")[2] if skill.start.count("/") > 1 else ""
+    description = f"{goal[:850]}. Use when asked to do this{f' on {site[:100]}' if site else ''}."
+    # Readers cut the front matter at the first three hyphens, wherever they stand.
+    front = {
+        "name": skill.name,
+        "description": re.sub("-{3,}", "—", description),
+        "metadata": {"artifactKind": "skill"},
+    }
+    return f"---\n{yaml.safe_dump(front, sort_keys=False, allow_unicode=True, width=2000)}---\n\n{body}"

@@ -1,0 +1,83 @@
+"""The skills in a home's workspace, and the secrets that go with them."""
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from understudy.core.errors import InputError, UnderstudyError, suggestion
+from understudy.core.files import write_atomic
+from understudy.core.home import Home
+from understudy.core.secrets import Secrets
+from understudy.core.workspace import Workspace
+from understudy.skills import files
+from understudy.skills.model import Skill
+from understudy.skills.sites import site_of
+
+
+def secret_name(skill: Skill, param: str, shelf: str = "skill") -> str:
+    """It names the site, so that a skill which is edited to point elsewhere does not take the secret along."""
+    sites = sorted(
+        {site_of(skill.start)} | {step.surface for step in skill.steps if f"{{{param}}}" in step.value and step.surface}
+    )
+    return f"{shelf}/{skill.name}/{param}@{' '.join(sites)}"
+
+
+class Library:
+    def __init__(self, home: Home) -> None:
+        self._workspace = Workspace(home)
+        self._secrets = Secrets(home)
+
+    def folder(self, name: str) -> Path:
+        files.check_name(name)
+        return self._workspace.path / "skills" / name
+
+    def names(self) -> list[str]:
+        found = (path.parent.name for path in self._workspace.path.glob("skills/*/steps.yaml"))
+        return sorted(name for name in found if files.SKILL_NAME.fullmatch(name))
+
+    def load(self, name: str) -> Skill:
+        if name not in self.names():
+            remedy = suggestion(
+                name, self.names(), "See `understudy skills list`, or teach it with `understudy teach record`."
+            )
+            raise InputError(f"There is no skill “{name}”. {remedy}")
+        # The folder decides, so that a skill can be copied or renamed by hand.
+        return replace(files.load_steps(self.folder(name) / "steps.yaml"), name=name)
+
+    def save(self, skill: Skill, subject: str, evidence: str, *, replacing: Skill | None = None) -> bool:
+        """Write a skill as one commit. With `replacing`, only if that is still what the files hold."""
+        folder = self.folder(skill.name)
+        with self._workspace.change(subject, evidence):
+            current = None
+            with suppress(UnderstudyError):
+                current = self.load(skill.name)
+            if replacing and current != replacing:
+                return False
+            folder.mkdir(parents=True, exist_ok=True)
+            manual = folder / "SKILL.md"
+            # A manual that a person has edited is theirs.
+            if not (current and manual.exists()) or manual.read_bytes() == files.manual(current).encode():
+                write_atomic(manual, files.manual(skill))
+            write_atomic(folder / "steps.yaml", files.dump_steps(skill))
+        return True
+
+    def remove(self, name: str) -> None:
+        skill = None
+        try:
+            skill = self.load(name)
+        except UnderstudyError:
+            if name not in self.names():
+                raise
+        with self._workspace.change(f"Remove {name}"):
+            shutil.rmtree(self.folder(name))
+        for param in skill.params if skill else ():
+            if skill and param.type == "secret":
+                self._secrets.delete(secret_name(skill, param.name))
+
+    def secret(self, skill: Skill, param: str) -> str | None:
+        return self._secrets.get(secret_name(skill, param))
+
+    def keep_secret(self, skill: Skill, param: str, value: str) -> None:
+        self._secrets.set(secret_name(skill, param), value)

@@ -1,0 +1,180 @@
+"""A skill as `steps.yaml` holds it. docs/skill-format.md describes each member.
+
+Values, names, rows, messages and the goal are templates: see template.py.
+"""
+
+from collections.abc import Callable
+from typing import Literal, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from understudy.surfaces.surface import Answer, Verb
+from understudy.surfaces.target import Target
+
+VERSION = 1
+
+ParamType = Literal["text", "choice", "flag", "number", "date", "time", "file", "list", "secret"]
+Wait = Literal["page", "tab", "request", "write", "change"]
+Value = str | list[str]
+Rewrite = Callable[[str], str]
+
+
+class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A misspelt member is refused, since ignoring it could drop a condition."""
+
+
+class Param(Record, frozen=True, kw_only=True):
+    """`example` is what was demonstrated, in the pattern `format`. An `optional` parameter keeps it when omitted."""
+
+    name: str
+    type: ParamType = "text"
+    example: Value = ""
+    format: str = ""
+    optional: bool = False
+
+
+class Outcome(Record, frozen=True, kw_only=True):
+    """What shows that a step did its work.
+
+    Attributes:
+        says: A message that appears. It is enough by itself; the other signs together can stand in for it.
+        marked: A person chose `says`, so nothing stands in for it.
+        shows: Values, at least one of which appears on the screen.
+        hides: Values that leave the screen.
+        address: The path at which the step ends.
+        closes: The control that was pressed goes away.
+        download: The extension of a file that arrives.
+        signs_out: It ends on a sign-in page, so that is no sign of an expired login.
+        tolerates: Messages that look like trouble, and were there in the demonstration too.
+    """
+
+    says: str = ""
+    marked: bool = False
+    shows: list[str] = []
+    hides: list[str] = []
+    address: str = ""
+    closes: bool = False
+    download: str = ""
+    signs_out: bool = False
+    tolerates: list[str] = []
+
+    @property
+    def has_signs(self) -> bool:
+        return bool(self.says or self.shows or self.hides or self.address or self.closes or self.download)
+
+
+class Success(Outcome, frozen=True, kw_only=True):
+    after: str
+
+
+class Step(Record, frozen=True, kw_only=True):
+    """One thing to do.
+
+    Attributes:
+        title: The person's own words for the step.
+        value: What is typed, chosen, pressed, opened or uploaded. For `read`, a pattern with `{}` at the part to take.
+        following: For `insert`, the text after which it goes.
+        output: The name under which `read` keeps its value.
+        each: A list parameter. Neighbouring steps with the same one run together, once for each item.
+        surface: The site that the step acts on.
+        commit: It changes, or might change, something outside the page.
+        sign_in: It is needed only when the site asks who is there.
+        at_sign_in: It was shown on a page that asks for a password, so such a page is not a sign of an expired login.
+        passing: The application takes the value out of the field again, as a box for tags does.
+        waits: What the demonstration showed to follow it.
+    """
+
+    id: str
+    do: Verb
+    title: str = ""
+    target: Target | None = None
+    value: str = ""
+    how: str = ""
+    following: str = ""
+    to: Target | None = None
+    point: tuple[float, float] = (0.5, 0.5)
+    answers: list[Answer] = []
+    output: str = ""
+    each: str = ""
+    surface: str = ""
+    commit: bool = False
+    sign_in: bool = False
+    at_sign_in: bool = False
+    passing: bool = False
+    waits: list[Wait] = []
+    expect: Outcome | None = None
+
+
+class Skill(Record, frozen=True, kw_only=True):
+    version: int
+    name: str
+    goal: str
+    start: str
+    account: str = ""
+    params: list[Param] = []
+    steps: list[Step]
+    success: Success | None = None
+
+    def param(self, name: str) -> Param | None:
+        return next((param for param in self.params if param.name == name), None)
+
+    @property
+    def outputs(self) -> list[str]:
+        return [step.output for step in self.steps if step.output]
+
+    def position(self, step_id: str) -> int:
+        return [step.id for step in self.steps].index(step_id)
+
+    def with_step(self, step: Step) -> "Skill":
+        return replace(self, steps=[step if other.id == step.id else other for other in self.steps])
+
+
+Signs = TypeVar("Signs", bound=Outcome)
+
+
+def rewrite_target(target: Target, change: Rewrite) -> Target:
+    also = [replace(look, name=change(look.name), label=change(look.label)) for look in target.also]
+    return replace(
+        target, also=also, **{key: change(getattr(target, key)) for key in ("name", "label", "within", "nth")}
+    )
+
+
+def rewrite_outcome(outcome: Signs, change: Rewrite) -> Signs:
+    lists = {key: [change(text) for text in getattr(outcome, key)] for key in ("shows", "hides", "tolerates")}
+    return replace(outcome, says=change(outcome.says), address=change(outcome.address), **lists)
+
+
+def rewrite_step(step: Step, change: Rewrite) -> Step:
+    """A step with each of its templates changed."""
+    return replace(
+        step,
+        value=change(step.value),
+        following=change(step.following),
+        target=step.target and rewrite_target(step.target, change),
+        to=step.to and rewrite_target(step.to, change),
+        answers=[
+            replace(answer, question=change(answer.question), text=change(answer.text)) for answer in step.answers
+        ],
+        expect=step.expect and rewrite_outcome(step.expect, change),
+    )
+
+
+def rewrite_skill(skill: Skill, change: Rewrite) -> Skill:
+    return replace(
+        skill,
+        goal=change(skill.goal),
+        steps=[rewrite_step(step, change) for step in skill.steps],
+        success=skill.success and rewrite_outcome(skill.success, change),
+    )
+
+
+def templates_of(step: Step) -> list[str]:
+    found: list[str] = []
+
+    def note(template: str) -> str:
+        found.append(template)
+        return template
+
+    rewrite_step(step, note)
+    return found

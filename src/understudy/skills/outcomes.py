@@ -1,0 +1,128 @@
+"""Judging what a step did, by the signs that the demonstration showed."""
+
+import re
+from dataclasses import dataclass
+
+from understudy.skills.halt import Halt
+from understudy.skills.model import Outcome
+from understudy.skills.sites import path_of
+from understudy.skills.watch import LATE, Watch
+from understudy.surfaces import messages, words
+from understudy.surfaces.element import Element
+from understudy.surfaces.screen import Screen
+
+SIGNED_OUT = "the site asks for a sign-in, so the login has expired or was never made"
+
+
+@dataclass
+class Judge:
+    """Compares the screen with how it stood `before` a step. The outcome's templates are already filled."""
+
+    watch: Watch
+    outcome: Outcome
+    before: Screen
+    pressed: Element | None
+    sends: bool  # The demonstration sent a write to the server.
+
+    async def evidence(self) -> str:
+        """What shows that the step worked. Halts if something shows that it did not, or nothing shows either."""
+        watch, outcome = self.watch, self.outcome
+        async for screen in watch.screens():
+            activity = watch.surface.activity
+            if activity.writing or not screen.elements:
+                continue
+            if outcome.download and activity.downloads:
+                return f"{activity.downloads[0].name} was downloaded"
+            if outcome.says and (said := self._said(screen)) and not activity.lost:
+                return f"the page says “{said}”"
+            if watch.ready:
+                self._refuse_trouble(screen)
+                # A message may come late, so its stand-ins wait longer than signs that were all there was.
+                if not (outcome.marked or outcome.download) and (not outcome.says or watch.calm(LATE)):
+                    if (signs := self._other_signs(screen)) is not None:
+                        return signs
+        raise self._unconfirmed(watch.screen)
+
+    def _said(self, screen: Screen) -> str | None:
+        activity = self.watch.surface.activity
+        pattern = self.outcome.says
+        if notice := next((text for text in activity.notices if words.fit(pattern, text)), None):
+            return notice
+        saying = messages.saying(screen, pattern)
+        # The message of an earlier success may still be standing. It counts only if the server has just said yes.
+        accepted = self.sends and activity.requests > 0 and not activity.rejections and not self._troubles(screen)
+        for element, text in saying:
+            old = self.before.get(element.ref)
+            if old is None or self.before.text_of(old) != screen.text_of(element):
+                return text
+            if (accepted or (self.outcome.marked and not self.sends)) and self.watch.calm():
+                return text
+        return None
+
+    def _troubles(self, screen: Screen) -> list[str]:
+        notices = [text for text in self.watch.surface.activity.notices if words.sounds_like("trouble", text)]
+        found = messages.troubles(screen, self.before) + notices
+        return [text for text in found if not any(words.fit(pattern, text) for pattern in self.outcome.tolerates)]
+
+    def _refuse_trouble(self, screen: Screen) -> None:
+        activity = self.watch.surface.activity
+        if activity.declined:
+            why = f"the page asked “{activity.declined[0]}”, which it did not ask in the demonstration, and got no"
+            raise Halt("outcome", why, unwritten=not activity.requests)
+        if activity.lost:
+            raise Halt("outcome", activity.lost[0])
+        if not self.outcome.signs_out and messages.is_sign_in(screen) and not messages.is_sign_in(self.before):
+            raise Halt("login", SIGNED_OUT)
+        if complaints := self._troubles(screen) or activity.rejections:
+            said = "; ".join(f"“{text[:200]}”" for text in complaints[:3])
+            # A complaint on a page that has moved on may be about anything.
+            stayed = bool(activity.rejections) or self._still_there(screen) or not self.outcome.closes
+            raise Halt("rejected" if stayed else "outcome", f"the application objected: {said}", unwritten=stayed)
+
+    def _other_signs(self, screen: Screen) -> str | None:
+        outcome = self.outcome
+        if not outcome.has_signs:
+            return "no error appeared"
+        shown = [text for text in outcome.shows if messages.count(screen, text) > self._count_before(screen, text)]
+        checks = {
+            "the form closed": not self._still_there(screen) if outcome.closes else None,
+            "the address is as expected": self._at_address(screen) if outcome.address else None,
+            f"the page shows “{''.join(shown[:1])}”": bool(shown) if outcome.shows else None,
+            **{f"“{text}” is gone": self._is_gone(screen, text) for text in outcome.hides},
+        }
+        signs = [sign for sign, holds in checks.items() if holds is not None]
+        if not all(checks[sign] for sign in signs):
+            return None
+        if not outcome.says:
+            return ", ".join(signs)
+        # The message has changed. A new one that reports success, or the data itself, must speak for it.
+        news = messages.announcements(screen, self.before)
+        if any(words.sounds_like("trouble", text) for text in news):
+            return None
+        praise = next((text for text in news if words.sounds_like("success", text)), None)
+        if praise:
+            return ", ".join([f"the page says “{praise}”", *signs])
+        return ", ".join(signs) if (outcome.shows or outcome.hides) and not news and len(signs) > 1 else None
+
+    def _count_before(self, screen: Screen, text: str) -> int:
+        return messages.count(self.before, text) if screen.same_document(self.before) and not self.outcome.closes else 0
+
+    def _is_gone(self, screen: Screen, text: str) -> bool:
+        return not any(words.fit(text, run.text) for run in screen.texts if not messages.is_announced(screen, run))
+
+    def _at_address(self, screen: Screen) -> bool:
+        pattern = re.escape(self.outcome.address.rstrip("/")).replace(words.ANY, "[^/]+")
+        return bool(re.search(f"{pattern}/?$", path_of(screen.address)))
+
+    def _still_there(self, screen: Screen) -> bool:
+        return self.pressed is not None and messages.still_offers(screen, self.before, self.pressed)
+
+    def _unconfirmed(self, screen: Screen) -> Halt:
+        activity = self.watch.surface.activity
+        if activity.writing:
+            return Halt("outcome", "the server has not answered")
+        news = messages.announcements(screen, self.before) + activity.notices
+        seen = f"it says “{news[0][:200]}”" if news else f"it is at {path_of(screen.address)}, with no message"
+        unsent = self.sends and not activity.requests and self._still_there(screen)
+        lead = "nothing was sent to the server" if unsent else "the page does not show the expected outcome"
+        return Halt("outcome", f"{lead}; {seen}", unwritten=unsent)

@@ -1,0 +1,128 @@
+"""Steps and checks in plain words."""
+
+from collections.abc import Callable
+
+from understudy.skills import template
+from understudy.skills.model import Outcome, Param, Skill, Step
+from understudy.surfaces import signals
+from understudy.surfaces.target import Target
+
+Fill = Callable[[str], str]
+
+_NOUNS = {
+    "textbox": "field",
+    "combobox": "list",
+    "listbox": "list",
+    "checkbox": "box",
+    "radio": "option",
+    "menuitem": "menu item",
+    "treeitem": "item",
+    "file": "file field",
+}
+
+
+def with_names(text: str) -> str:
+    """A template as a reader sees it when no run is meant: `{title}`, and `…` for any text."""
+    return template.fill(text, lambda hole: f"{{{hole.name}}}" if hole.name.isidentifier() else "…")
+
+
+def ordinal(number: str) -> str:
+    if not number.isdecimal():
+        return number
+    return number + ("th" if 11 <= int(number) % 100 <= 13 else {"1": "st", "2": "nd", "3": "rd"}.get(number[-1], "th"))
+
+
+def target_words(target: Target, fill: Fill = with_names) -> str:
+    noun = _NOUNS.get(target.role, target.role)
+    icon = signals.icon_name(target.attrs)
+    nth = f"{ordinal(fill(target.nth))} " if target.nth else ""
+    if target.label:
+        thing = f"the {nth}text after “{fill(target.label)}”"
+    elif target.name:
+        thing = (
+            f"“{fill(target.name)}”" if target.role == "text" and not nth else f"the {nth}“{fill(target.name)}” {noun}"
+        )
+    elif target.column and not target.column.startswith("."):
+        thing = f"the {nth}“{target.column}” {'cell' if target.role == 'text' else noun}"
+    else:
+        hint = icon or target.attrs.get("id") or target.column[1:] or target.attrs.get("class", "").partition(" ")[0]
+        noun = "icon" if icon and target.role == "text" else "element" if target.role == "text" else noun
+        thing = f"the {nth}{hint} {noun}" if icon else f"the {nth}unnamed {noun}" + (f" ({hint})" if hint else "")
+    if target.within:
+        return f"{thing} in the row of “{fill(target.within)}”"
+    return f"{thing} in the dialog" if target.dialog else thing
+
+
+def step_words(step: Step, fill: Fill = with_names) -> str:
+    if step.title:
+        return step.title
+    target = target_words(step.target, fill) if step.target else "the page"
+    value = f"“{fill(step.value)}”"
+    how = step.how.split("+")
+    click = "Double-click" if "double" in how else "Right-click" if "right" in how else "Click"
+    place = f"after “{fill(step.following)}” in" if step.following else f"at the {step.how} of"
+    tick = (
+        f"Set {target} to {fill(step.value)}" if step.value else f"{'Clear' if step.how == 'off' else 'Tick'} {target}"
+    )
+    sentence = {
+        "open": f"Go to {fill(step.value)}" + " in a new tab" * (step.how == "new"),
+        "back": "Go back",
+        "tab": "Return to the first tab" if step.value == "0" else "Switch to the other tab",
+        "click": f"{click} {target}",
+        "fill": f"Fill {target} with {value}" if step.value else f"Empty {target}",
+        "insert": f"Add {value} {place} {target}",
+        "choose": f"Choose {value} in {target}",
+        "tick": tick,
+        "press": f"Press {step.value.replace('ControlOrMeta', 'Ctrl')}" + f" in {target}" * bool(step.target),
+        "hover": f"Point at {target}",
+        "drag": f"Drag {target} to {target_words(step.to, fill) if step.to else 'its place'}",
+        "scroll": f"Scroll to the end of {target}",
+        "upload": f"Give {value} to {target}",
+        "read": f"Read {target} as {step.output}",
+    }[step.do]
+    for answer in step.answers:
+        reply = f"“{fill(answer.text)}”" if answer.text else "OK" if answer.accept else "Cancel"
+        sentence += f", and answer {reply} to “{fill(answer.question)}”"
+    return sentence
+
+
+def step_line(step: Step) -> str:
+    """A step with its conditions, for a card or a manual."""
+    notes = [f"for each of {step.each}"] * bool(step.each) + ["only if asked to sign in"] * step.sign_in
+    notes += ["commit step"] * step.commit
+    return step_words(step) + (f" ({'; '.join(notes)})" if notes else "")
+
+
+def outcome_words(outcome: Outcome | None, fill: Fill = with_names) -> str:
+    if outcome is None or not outcome.has_signs:
+        return "Nothing on the screen shows the outcome, so runs are not verified"
+    if outcome.download:
+        return f"A {outcome.download} file is downloaded"
+    if outcome.says:
+        return f"The page says “{fill(outcome.says)}”"
+    signs = ["the form closes"] * outcome.closes
+    signs += [f"the address ends in {fill(outcome.address)}"] * bool(outcome.address)
+    signs += [f"the page shows {' or '.join(f'“{fill(text)}”' for text in outcome.shows)}"] * bool(outcome.shows)
+    signs += [f"“{fill(text)}” is gone" for text in outcome.hides]
+    sentence = ", ".join(signs) + ", and no error appears"
+    return sentence[0].upper() + sentence[1:]
+
+
+def example_words(param: Param) -> str:
+    if param.type == "secret":
+        return "kept with your secrets"
+    return ", ".join(param.example) if isinstance(param.example, list) else param.example
+
+
+def card(skill: Skill) -> str:
+    """The task card: all that a person needs to judge whether the skill is what they meant."""
+    lines = [skill.name, f"  Goal    {with_names(skill.goal)}", f"  Starts  {skill.start}"]
+    if skill.params:
+        width = max(len(param.name) for param in skill.params)
+        lines += ["", "Parameters"]
+        for param in skill.params:
+            example = " ".join(example_words(param).split())
+            lead = "" if param.type == "secret" else "by default " if param.optional else "e.g. "
+            lines.append(f"  {param.name:{width}}  {param.type:6}  {lead}{example[:70]}")
+    lines += ["", "Steps", *(f"  {number:2}. {step_line(step)}" for number, step in enumerate(skill.steps, 1))]
+    return "\n".join([*lines, "", "Success", f"  {outcome_words(skill.success)}."])

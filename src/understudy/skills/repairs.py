@@ -1,0 +1,57 @@
+"""What a run learned about a skill that no longer fitted. It is only a proposal until the run is verified."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from understudy.skills import prose, template
+from understudy.skills.bindings import Bindings
+from understudy.skills.finding import Finding
+from understudy.skills.model import Skill, Step
+from understudy.surfaces.describe import look_of
+from understudy.surfaces.screen import Screen
+from understudy.surfaces.target import Look, Target
+
+MOST_LOOKS = 4
+
+
+@dataclass
+class Repairs:
+    notes: list[str] = field(default_factory=list)
+    shown: bool = False
+    _looks: dict[str, Look] = field(default_factory=dict)
+
+    def note(self, step: Step, finding: Finding, screen: Screen, bindings: Bindings) -> None:
+        """Remember how an element looks now, if it had to be searched for."""
+        target = step.target
+        if target is None or finding.rung not in {"scored", "meaning"} or step.id in self._looks:
+            return
+        look = look_of(screen, finding.element, as_value=step.do == "read" or bool(target.label))
+        if template.names(target.name, target.label) or target.within or target.nth:
+            # What belongs to this run's values, or to this row, would mislead the next run.
+            look = replace(look, attrs={key: look.attrs[key] for key in look.attrs.keys() & {"tag", "type"}})
+        if template.names(target.name, target.label) or not (target.name or target.label):
+            look = replace(look, name=target.name, label=target.label)
+        else:
+            look = replace(look, name=template.escape(look.name), label=template.escape(look.label))
+        texts = [look.name, look.label, *look.attrs.values()]
+        if look not in target.also and all(bindings.redactor.text(text) == text for text in texts):
+            self._looks[step.id] = look
+            self.notes.append(f"{prose.step_words(step)}: {bindings.redactor.text(finding.why)}.")
+
+    def note_shown(self, step: Step, old: Skill, new: Skill) -> None:
+        if new != old:
+            self.shown = True
+            self._looks.pop(step.id, None)
+            self.notes.append(f"{prose.step_words(step)}: shown again by a person.")
+
+    def applied_to(self, skill: Skill) -> Skill:
+        for step in skill.steps:
+            if step.target and step.id in self._looks:
+                skill = skill.with_step(replace(step, target=with_look(step.target, self._looks[step.id])))
+        return skill
+
+
+def with_look(target: Target, look: Look) -> Target:
+    """The taught description always stays, so that repairs cannot drift away from it."""
+    return replace(target, also=[look, *(other for other in target.also if other != look)][:MOST_LOOKS])

@@ -1,0 +1,339 @@
+"""Running a skill's steps on a surface. `Replay.run` reads in the order in which things happen."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from time import monotonic
+
+from understudy.core.policy import Effect, Pipeline, RefusedError
+from understudy.skills import acts, prose, template
+from understudy.skills.acts import Act
+from understudy.skills.bindings import Bindings
+from understudy.skills.cursor import Cursor, offered_on, rejoin
+from understudy.skills.fields import Entry, Typist
+from understudy.skills.finding import Finder, Finding, Need
+from understudy.skills.halt import Halt
+from understudy.skills.model import Outcome, Skill, Step, rewrite_outcome
+from understudy.skills.outcomes import SIGNED_OUT, Judge
+from understudy.skills.repairs import Repairs
+from understudy.skills.runs import Journal, Place
+from understudy.skills.sites import Move, site_of
+from understudy.skills.trail import Mark, Trail
+from understudy.skills.watch import LATE, Watch
+from understudy.surfaces import messages
+from understudy.surfaces.locate import Found, Similarity, locate
+from understudy.surfaces.screen import Screen
+from understudy.surfaces.surface import Action, NotPerformedError, SurfaceError
+
+ATTEMPTS = 3  # At an element that the page replaces between the look and the action.
+_POINTED_AT = {"click", "tick", "hover", "drag"}
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A person's help: the skill as it now is, and the step from which to go on.
+
+    Attributes:
+        performed: The person has done that step, so it is checked and not repeated.
+        before: The screen just before they did.
+    """
+
+    skill: Skill
+    step: str
+    performed: bool
+    before: Screen
+
+
+Helper = Callable[["Replay", Step, Halt], Awaitable[Shown | None]]
+
+
+@dataclass
+class Replay:
+    bindings: Bindings
+    watch: Watch
+    pipeline: Pipeline
+    journal: Journal
+    move: Move
+    similarity: Similarity | None = None
+    dry_run: bool = False
+    helper: Helper | None = None
+    on_step: Callable[[Mark], Awaitable[None]] | None = None
+
+    trail: Trail = field(default_factory=Trail)
+    repairs: Repairs = field(default_factory=Repairs)
+    verified: bool = False
+    halted_at: Place | None = None
+    resume_at: Place | None = None
+    open_write: int | None = None
+    _entries: list[Entry] = field(default_factory=list)
+    _signing_in: bool | None = None
+    _was_shown: bool = False
+
+    def __post_init__(self) -> None:
+        self._cursor = Cursor(self.bindings)
+        self._finder = Finder(self.watch, self.similarity, self._aside)
+        self._typist = Typist(self.watch, self._aside)
+
+    @property
+    def skill(self) -> Skill:
+        return self.bindings.skill
+
+    async def run(self, address: str | None, start: Place | None = None) -> None:
+        """Open `address`, if there is one, and do the steps from `start`. A dry run returns before it would commit."""
+        cursor, began = self._cursor, monotonic()
+        if start:
+            cursor.index, cursor.item = self.skill.position(start.step), start.item
+            self.bindings.outputs.update(start.outputs)
+        try:
+            await self._arrive(address)
+            while step := cursor.current():
+                if step.commit and self.dry_run:
+                    return await self._attend(step, self._rehearse)
+                await self._attend(step, self._do)
+        finally:
+            self.trail.seconds = monotonic() - began
+            self.trail.last_picture = await self._picture()
+
+    async def _arrive(self, address: str | None) -> None:
+        try:
+            if address:
+                await self._aside(Action("open", values=[address]), f"opened {self.bindings.redactor.address(address)}")
+            await self.watch.follow(Screen([]), ())
+        except (NotPerformedError, SurfaceError) as error:
+            raise Halt("broken", str(error), unwritten=True) from error
+        for name, value in self.bindings.values.items():
+            if isinstance(value, list):
+                self.bindings.values[name] = rejoin(value, offered_on(self.watch.screen))
+
+    async def _attend(self, step: Step, work: Callable[[Step, Mark], Awaitable[None]]) -> None:
+        """Do a step and note how it went. When it halts, a person who is there may take it over."""
+        mark = Mark(self._cursor.index + 1, prose.step_words(step, self.bindings.shown), step.commit)
+        self.trail.marks.append(mark)
+        began, written, self._was_shown = monotonic(), False, False
+        try:
+            try:
+                await work(step, mark)
+            except Halt as stuck:
+                self._settle(stuck)
+                if self.dry_run or not await self._get_help(step, stuck, mark):
+                    raise
+            else:
+                written = step.commit and mark.state == "done"
+                self._cursor.advance()
+        except (Halt, RefusedError, SurfaceError, NotPerformedError) as error:
+            halt = _as_halt(error, self.open_write is not None)
+            self._settle(halt)
+            mark.state, mark.trouble = halt.status, self.bindings.redactor.text(str(halt))
+            self.halted_at = self._place()
+            raise halt from None
+        finally:
+            mark.seconds = monotonic() - began
+            if self.on_step:
+                await self.on_step(mark)
+        if written:
+            self.resume_at = self._place()
+
+    async def _do(self, step: Step, mark: Mark) -> None:
+        if await self._is_needless(step):
+            mark.state = "skipped"
+            return
+        for attempt in reversed(range(ATTEMPTS)):
+            try:
+                act = await self._aim(step, mark)
+                before = self.watch.screen
+                if act.action:
+                    await self._perform(step, act.action, mark)
+                break
+            except NotPerformedError as error:
+                halt = Halt("target" if step.target else "broken", str(error), unwritten=True)
+                self._settle(halt)
+                if not attempt or not step.target:
+                    raise halt from error
+                await self.watch.after_action()
+        if act.action:
+            await self.watch.follow(before, step.waits)
+            self.trail.downloads += map(str, self.watch.surface.activity.downloads)
+        if act.entry and not step.passing:
+            await self._confirm(step, act.entry)
+        await self._check(step, before, act.action, mark)
+
+    async def _rehearse(self, step: Step, mark: Mark) -> None:
+        """Go as far as a commit step allows without making it."""
+        if step.target:
+            await self._find(step, mark)
+        self._check_entries()
+        mark.state = "held back"
+
+    async def _is_needless(self, step: Step) -> bool:
+        """Whether the step is a sign-in that is not asked for, or only opens what is already in view."""
+        following = next((other for other in self.skill.steps[self._cursor.index + 1 :] if not other.sign_in), None)
+        if not step.sign_in:
+            self._signing_in = None
+            return step.do == "hover" and self._in_view(following) and not self._in_view(step)
+        if self._signing_in is None:
+            async for screen in self.watch.screens():
+                self._signing_in = messages.is_sign_in(screen) or (step.do == "click" and self._in_view(step))
+                if self._signing_in or self._in_view(following) or self.watch.calm(LATE):
+                    break
+        return not self._signing_in
+
+    def _in_view(self, step: Step | None) -> bool:
+        found = locate(self.bindings.target(step.target), self.watch.screen) if step and step.target else None
+        return isinstance(found, Found) and found.rung == "known"
+
+    async def _find(self, step: Step, mark: Mark) -> Finding:
+        assert step.target
+        need = Need(
+            enabled=step.do not in {"read", "scroll"},
+            uncovered=step.do in _POINTED_AT,
+            may_leave=not self._entries,
+            at_sign_in=step.at_sign_in,
+        )
+        finding = await self._finder.find(self.bindings.target(step.target), need)
+        mark.rung, mark.why, mark.box = finding.rung, self.bindings.redactor.text(finding.why), finding.box
+        self.repairs.note(step, finding, self.watch.screen, self.bindings)
+        return finding
+
+    async def _aim(self, step: Step, mark: Mark) -> Act:
+        if not step.target:
+            if step.do != "open" and not step.at_sign_in and messages.is_sign_in(self.watch.screen):
+                raise Halt("login", SIGNED_OUT, unwritten=True)
+            value = self.bindings.text(step.value)
+            return Act(Action(step.do, values=[self.move.address(value) if step.do == "open" else value], how=step.how))
+        if step.do == "read":
+            await self.watch.until_calm()
+        place = step.to and await self._finder.find(self.bindings.target(step.to), Need(enabled=False))
+        element = (await self._find(step, mark)).element
+        screen = self.watch.screen
+        if step.do == "read":
+            self._keep(step, acts.read(step, screen, element, self.bindings), mark)
+            return Act(None)
+        if place:
+            over = screen.get(place.element.ref)
+            if over is None:
+                raise NotPerformedError("its destination left the page")
+            return Act(Action("drag", element, to=screen.dropping_place(element, over), point=step.point))
+        return await acts.prepare(step, self.bindings.target(step.target), element, self.bindings, self._typist)
+
+    def _keep(self, step: Step, text: str, mark: Mark) -> None:
+        earlier = self.bindings.outputs.get(step.output, [])
+        self.bindings.outputs[step.output] = [*earlier, text] if step.each else text
+        mark.evidence = f"read “{self.bindings.redactor.text(text)[:200]}”"
+
+    async def _perform(self, step: Step, action: Action, mark: Mark) -> None:
+        screen = self.watch.screen
+        if step.commit:
+            self._check_entries(but=action)
+        if step.commit or "page" in step.waits:
+            mark.picture = await self._picture()
+
+        async def act() -> None:
+            if step.commit:
+                self.open_write = self.journal.intend(step.id, mark.words)
+            await self.watch.surface.perform(action)
+
+        allowed = "" if step.do in {"open", "back", "tab"} else self.move.site(step.surface)
+        site = screen.site_of(action.element) if action.element else site_of(screen.address)
+        # A form may have moved into a frame of its own site's page. A secret follows it nowhere.
+        if site_of(screen.address) == allowed and not any(map(self.bindings.is_secret, template.names(step.value))):
+            site = allowed
+        effect = Effect(step.do, mark.words, self.journal.run, f"{len(self.trail.marks)}", step.commit, site, allowed)
+        await self.pipeline.perform(effect, act)
+
+    async def _aside(self, action: Action, name: str) -> None:
+        """An action that is no step: opening the start page, exploring, or opening a list."""
+        effect = Effect(action.verb, self.bindings.redactor.text(name), self.journal.run, f"{len(self.trail.marks)}+")
+        await self.pipeline.perform(effect, lambda: self.watch.surface.perform(action))
+
+    async def _confirm(self, step: Step, entry: Entry) -> None:
+        fault = await self._typist.confirm(entry)
+        element = entry.field_on(self.watch.screen)
+        if fault and element and entry.verb == "fill" and not step.commit:
+            # Some fields, masked ones above all, take text only key by key.
+            await self._typist.act(Action("fill", element, entry.values, "keys"), "typed it key by key")
+            fault = await self._typist.confirm(entry)
+        if fault:
+            raise Halt("value", fault, unwritten=not step.commit)
+        self._entries = [other for other in self._entries if other.element.ref != entry.element.ref] + [entry]
+
+    def _check_entries(self, but: Action | None = None) -> None:
+        changing = but.element.ref if but and but.element and but.verb not in {"click", "press"} else None
+        for entry in self._entries:
+            if entry.element.ref != changing and (fault := entry.fault(self.watch.screen)):
+                raise Halt("value", f"{fault}, so nothing was sent", unwritten=True)
+
+    async def _check(self, step: Step, before: Screen, action: Action | None, mark: Mark) -> None:
+        """Judge the step's effect, and the whole run's if this is where that shows."""
+        success = self.skill.success if self.skill.success and self.skill.success.after == step.id else None
+        activity = self.watch.surface.activity
+        if success or step.commit or step.expect or (action and activity.declined):
+            outcome = rewrite_outcome(success or step.expect or Outcome(), self.bindings.text)
+            judge = Judge(self.watch, outcome, before, action.element if action else None, "write" in step.waits)
+            mark.evidence = self.bindings.redactor.text(await judge.evidence()) or mark.evidence
+            self.verified = self.verified or success is not None
+            self.trail.downloads += [path for path in map(str, activity.downloads) if path not in self.trail.downloads]
+        self.close_write(written=True)
+        if step.commit or not self.watch.screen.same_document(before):
+            self._entries = []
+
+    def _settle(self, halt: Halt) -> None:
+        if halt.unwritten and not self._was_shown:
+            self.close_write(written=False)
+
+    def close_write(self, *, written: bool) -> None:
+        """Record the outcome of the write that is under way, if one is."""
+        if self.open_write is not None:
+            self.journal.settle(self.open_write, written=written)
+            self.open_write = None
+
+    async def _get_help(self, step: Step, halt: Halt, mark: Mark) -> bool:
+        if not self.helper or halt.status == "failed":
+            return False
+        mark.picture, mark.trouble = await self._picture(), self.bindings.redactor.text(str(halt))
+        self._was_shown = True
+        shown = await self.helper(self, step, halt)
+        if shown is None:
+            return False
+        self.repairs.note_shown(step, self.skill, shown.skill)
+        self.bindings.skill = shown.skill
+        self._cursor.index = self.skill.position(shown.step)
+        mark.state, mark.rung, mark.why, mark.box = "shown", "shown", "a person showed it", None
+        await self.watch.after_action()
+        if shown.performed:
+            done = self.skill.steps[self._cursor.index]
+            await self._check(done, shown.before, None, mark)
+            self._cursor.advance()
+            self.resume_at = self._place() if done.commit else self.resume_at
+        self.close_write(written=True)
+        return True
+
+    def _place(self) -> Place | None:
+        cursor = self._cursor
+        if cursor.index >= len(cursor.steps):
+            return None
+        redactor = self.bindings.redactor
+        address = redactor.address(self.watch.screen.address)
+        return Place(
+            step=cursor.steps[cursor.index].id, item=cursor.item, address=address, outputs=self.bindings.public_outputs
+        )
+
+    async def _picture(self) -> bytes | None:
+        redactor = self.bindings.redactor
+        telling = [
+            element
+            for element in self.watch.screen.elements
+            if ("secret" in element.states and element.attrs.get("type") != "password")
+            or (redactor and any(redactor.text(text) != text for text in (element.text, element.value)))
+        ]
+        with suppress(NotPerformedError):
+            return await self.watch.surface.picture(telling)
+        return None
+
+
+def _as_halt(error: Exception, writing: bool) -> Halt:
+    if isinstance(error, Halt):
+        return error
+    why = str(error).rstrip(".")
+    if isinstance(error, RefusedError):
+        return Halt("refused", why, unwritten=True)
+    return Halt("outcome" if writing else "broken", why, unwritten=not writing)

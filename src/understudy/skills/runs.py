@@ -1,0 +1,209 @@
+"""The record of runs, and the journal that says what each commit step did."""
+
+import hashlib
+import secrets
+import shutil
+import sqlite3
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from understudy.core.errors import InputError
+from understudy.core.events import delete_events
+from understudy.core.home import Home
+from understudy.core.store import Store
+from understudy.skills.model import Value
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    """How a run ended.
+
+    Attributes:
+        status: `done`, `halted` for a person, or `failed`.
+        verified: The skill's success check passed.
+        seconds: From the first step to the success check.
+        reason: Why it is not done, or where a dry run stopped.
+        outputs: The values that were read, by name.
+        outcome_unknown: A commit step may or may not have had its effect.
+        report: The path of the run's HTML report.
+    """
+
+    status: Literal["done", "halted", "failed"]
+    verified: bool = False
+    route: str = "browser"
+    model_calls: int = 0
+    seconds: float = 0.0
+    reason: str | None = None
+    outputs: dict[str, Value] = {}
+    downloads: list[str] = []
+    dry_run: bool = False
+    outcome_unknown: bool = False
+    repaired: bool = False
+    run: str | None = None
+    report: str | None = None
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    """What a run was asked to do, less its secrets."""
+
+    params: dict[str, Value]
+    base_url: str = ""
+    account: str = ""
+
+
+class Place(Struct, frozen=True, kw_only=True):
+    """A point in a skill from which a run can go on: a step, the item of its loop, and the page that it starts on."""
+
+    step: str
+    item: int = 0
+    address: str = ""
+    outputs: dict[str, Value] = {}
+
+
+class Progress(Struct, frozen=True, kw_only=True):
+    """`resume` is just after the last commit step that was made; None if there was none, or nothing follows it."""
+
+    halted: Place | None = None
+    resume: Place | None = None
+    cause: str = ""
+
+
+class Write(Struct, frozen=True):
+    step: str
+    summary: str
+    outcome: str | None
+
+
+class Run(Struct, frozen=True):
+    id: str
+    skill: str
+    started: str
+    request: Request
+    result: Result | None
+    progress: Progress | None
+    writes: list[Write]
+
+    @property
+    def status(self) -> str:
+        return "unfinished" if self.result is None else self.result.status
+
+    @property
+    def open_write(self) -> Write | None:
+        return next((write for write in self.writes if write.outcome is None), None)
+
+    @property
+    def has_written(self) -> bool:
+        return any(write.outcome == "written" for write in self.writes)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Journal:
+    """Intent before each commit step and outcome after it, each on disk before anything else happens."""
+
+    store: Store
+    run: str
+
+    def intend(self, step: str, summary: str) -> int:
+        with self.store.transaction(durable=True):
+            sql = "INSERT INTO journal (run, step, summary) VALUES (?, ?, ?)"
+            return self.store.execute(sql, (self.run, step, summary)).lastrowid or 0
+
+    def settle(self, entry: int, *, written: bool) -> None:
+        # Losing this to a power cut leaves the outcome unknown, which is safe.
+        self.store.execute("UPDATE journal SET outcome = ? WHERE id = ?", (_outcome(written), entry))
+
+
+class Runs:
+    def __init__(self, home: Home, store: Store) -> None:
+        self._home, self._store = home, store
+
+    def begin(self, skill: str, request: Request, work: str, row: str | None = None) -> Journal:
+        now = datetime.now(UTC)
+        run = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+        self._store.execute(
+            "INSERT INTO runs (id, skill, started, work, row, request) VALUES (?, ?, ?, ?, ?, ?)",
+            (run, skill, now.isoformat(timespec="seconds"), work, row, _json(request)),
+        )
+        return Journal(self._store, run)
+
+    def reopen(self, run: str) -> Journal:
+        self._store.execute("UPDATE runs SET result = NULL WHERE id = ?", (run,))
+        return Journal(self._store, run)
+
+    def finish(self, run: str, result: Result, progress: Progress) -> None:
+        self._store.execute(
+            "UPDATE runs SET result = ?, progress = ? WHERE id = ?", (_json(result), _json(progress), run)
+        )
+
+    def settle(self, run: Run, *, written: bool) -> None:
+        """Record what a person found when they looked."""
+        if not run.open_write:
+            raise InputError(f"Run {run.id} has no commit step of unknown outcome.")
+        self._store.execute(
+            "UPDATE journal SET outcome = ? WHERE run = ? AND outcome IS NULL", (_outcome(written), run.id)
+        )
+
+    def get(self, run: str) -> Run:
+        """A run by its id, by the end of its id, or `last`."""
+        found = self.recent(1) if run == "last" else self._select("substr(id, -length(?1)) = ?1", run, limit=2)
+        if len(found) != 1:
+            raise InputError(
+                f"{'Several runs end in' if found else 'There is no run'} “{run}”. See `understudy runs list`."
+            )
+        return found[0]
+
+    def recent(self, limit: int, skill: str | None = None) -> list[Run]:
+        return self._select("?1 IS NULL OR skill = ?1", skill, limit=limit)
+
+    def in_doubt(self, skill: str, work: str) -> Run | None:
+        """An earlier run of the same work that may or may not have written."""
+        where = "skill = ? AND work = ? AND EXISTS (SELECT 1 FROM journal WHERE run = runs.id AND outcome IS NULL)"
+        return next(iter(self._select(where, skill, work, limit=1)), None)
+
+    def of_row(self, skill: str, row: str) -> list[Run]:
+        return self._select("skill = ? AND row = ?", skill, row, limit=-1)
+
+    def report_path(self, run: str) -> Path:
+        return self._home.folder("runs", run) / "report.html"
+
+    def prune(self, days: int) -> None:
+        """Delete old reports and events. The rows stay: they are what keeps work from being done twice."""
+        oldest = f"{datetime.now(UTC) - timedelta(days=days):%Y%m%d}"
+        for folder in self._home.folder("runs").iterdir() if days else ():
+            if folder.name[:8].isdecimal() and folder.name[:8] < oldest:
+                shutil.rmtree(folder, ignore_errors=True)
+                delete_events(self._store, folder.name)
+
+    def _select(self, where: str, *params: object, limit: int) -> list[Run]:
+        rows = self._store.execute(f"SELECT * FROM runs WHERE {where} ORDER BY rowid DESC LIMIT {limit:d}", params)
+        return [self._run(row) for row in rows.fetchall()]
+
+    def _run(self, row: sqlite3.Row) -> Run:
+        writes = self._store.execute(
+            "SELECT step, summary, outcome FROM journal WHERE run = ? ORDER BY id", (row["id"],)
+        )
+        return Run(
+            row["id"],
+            row["skill"],
+            row["started"],
+            msgspec.json.decode(row["request"], type=Request),
+            row["result"] and msgspec.json.decode(row["result"], type=Result),
+            row["progress"] and msgspec.json.decode(row["progress"], type=Progress),
+            [Write(*write) for write in writes],
+        )
+
+
+def _outcome(written: bool) -> str:
+    return "written" if written else "not written"
+
+
+def _json(record: Struct) -> str:
+    return msgspec.json.encode(record).decode()
