@@ -1,0 +1,1 @@
+"""From one demonstration to a skill: recording, drafting, refining and publishing."""

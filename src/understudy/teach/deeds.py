@@ -1,0 +1,120 @@
+"""A person's gestures, each with the screen that it was made on and all that followed it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from understudy.surfaces.element import Element
+from understudy.surfaces.screen import Screen
+from understudy.surfaces.surface import Answer, Consequence, Gesture, Observation, Sight
+
+CAUSE_REACH = 3.0  # Seconds. A request that starts later than this after a gesture has another cause.
+
+
+@dataclass(eq=False)
+class Deed:
+    """A gesture, or several that folding has made into one.
+
+    Attributes:
+        later: The screens that followed, up to the next deed.
+        replaced: Some of the text that the field held at the start was deleted on the way.
+        typed: For a choice from suggestions, the text that brought them up.
+    """
+
+    verb: str
+    screen: Screen
+    element: Element | None
+    values: list[str]
+    time: float = 0.0
+    how: str = ""
+    secret: bool = False
+    replaced: bool = False
+    typed: str = ""
+    following: str = ""
+    to: Element | None = None
+    point: tuple[float, float] = (0.5, 0.5)
+    later: list[Screen] = field(default_factory=list)
+    consequences: list[Consequence] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+
+    @property
+    def ref(self) -> int:
+        return self.element.ref if self.element else 0
+
+    @property
+    def value(self) -> str:
+        return self.values[0] if self.values else ""
+
+    @property
+    def after(self) -> Screen:
+        return self.later[-1] if self.later else self.screen
+
+    def caused(self, kind: str) -> list[str]:
+        return [each.what for each in self.consequences if each.kind == kind]
+
+    @property
+    def had_effect(self) -> bool:
+        if self.consequences or self.answers or any(screen.content != self.screen.content for screen in self.later):
+            return True
+        now = self.after.get(self.ref)
+        return now is not None and self.element is not None and now.classes != self.element.classes
+
+    def absorb(self, other: "Deed") -> None:
+        """Take over what followed a deed that is being folded into this one, or dropped."""
+        self.later += [other.screen, *other.later]
+        self.consequences += other.consequences
+        self.answers += other.answers
+
+
+def deeds_of(observations: Iterable[Observation]) -> list[Deed]:
+    deeds: list[Deed] = []
+    screen = Screen([])
+    idle: set[str] = set()  # Requests that the page also makes by itself, such as a heartbeat.
+    for seen in observations:
+        if isinstance(seen, Sight):
+            screen = seen.screen
+            if deeds:
+                deeds[-1].later.append(screen)
+        elif isinstance(seen, Gesture):
+            if seen.kind != "answer":
+                deeds.append(_deed(seen, screen))
+            elif deeds:
+                deeds[-1].answers.append(Answer(seen.values[0], seen.how != "no", seen.values[1]))
+                deeds[-1].time = seen.time
+        elif deeds and (seen.time - deeds[-1].time < CAUSE_REACH or seen.kind in {"download", "notice"}):
+            deeds[-1].consequences.append(seen)
+        else:
+            idle.add(seen.what)
+    # Someone may hold a button down, or think about a question, so a form's own request is never taken for idle.
+    for deed in deeds:
+        navigated = not deed.after.same_document(deed.screen)
+        deed.consequences = [each for each in deed.consequences if each.what not in idle or navigated]
+    return deeds
+
+
+def _deed(gesture: Gesture, screen: Screen) -> Deed:
+    element = screen.get(gesture.ref)
+    if element and gesture.kind in {"click", "hover"}:
+        element = screen.control_at(element)
+    return Deed(
+        gesture.kind,
+        screen,
+        element,
+        list(gesture.values),
+        gesture.time,
+        gesture.how,
+        gesture.secret,
+        replaced=element is not None and insertion(element.value, gesture.kept) is None,
+        to=screen.get(gesture.to),
+        point=gesture.point,
+    )
+
+
+def insertion(original: str, text: str) -> tuple[str, str] | None:
+    """If a text is the original with one piece put into it: what stands before that piece, and the piece."""
+    if len(text) < len(original):
+        return None
+    shared = next((index for index, (a, b) in enumerate(zip(original, text, strict=False)) if a != b), len(original))
+    if text.endswith(original) and shared < len(original):
+        shared = 0
+    rest = original[shared:]
+    return (original[:shared], text[shared : len(text) - len(rest)]) if text.endswith(rest) else None

@@ -1,0 +1,101 @@
+"""Drafts: skills that are not published yet. They live outside the workspace, and survive a crash."""
+
+import json
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from understudy.core.errors import InputError, UnderstudyError
+from understudy.core.files import check_version, write_atomic
+from understudy.core.home import Home
+from understudy.core.secrets import Secrets
+from understudy.skills import files
+from understudy.skills.model import Skill, Step
+
+VERSION = 1
+
+
+class Question(Struct, frozen=True):
+    """Something that the demonstration left open about a parameter.
+
+    The draft stands as if the answer were `default`. The other answer fixes the parameter at its demonstrated
+    value or, if there is a `read` step, has that step supply it.
+    """
+
+    text: str
+    param: str
+    default: bool
+    read: Step | None = None
+
+
+class Draft(Struct, frozen=True, kw_only=True):
+    """`trial` says how `teach validate` went, for the draft as it is now."""
+
+    version: int = VERSION
+    skill: Skill
+    questions: list[Question] = []
+    notes: list[str] = []
+    trial: str = ""
+
+
+class Drafts:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._secrets = Secrets(home)
+
+    def names(self) -> list[str]:
+        return sorted(
+            {path.stem for pattern in ("*.json", "*.jsonl") for path in self._home.path.glob(f"drafts/{pattern}")}
+        )
+
+    def unfinished(self, name: str) -> Path:
+        """Where a recording lies until it has become a draft."""
+        return self._path(name).with_suffix(".jsonl")
+
+    def load(self, name: str) -> Draft | None:
+        path = self._path(name)
+        try:
+            data = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
+            check_version(data.get("version"), VERSION, path)
+            return msgspec.convert(data, Draft)
+        except FileNotFoundError:
+            return None
+        except msgspec.DecodeError as error:
+            raise UnderstudyError(f"The draft {path} is damaged. Run `understudy teach discard {name}`.") from error
+
+    def save(self, draft: Draft) -> None:
+        if fault := files.find_fault(draft.skill):
+            raise InputError(f"That would break the skill: {fault}.")
+        write_atomic(self._path(draft.skill.name), msgspec.json.format(msgspec.json.encode(draft)))
+
+    def discard(self, name: str) -> None:
+        self.keep_private(name, None)
+        for path in (self._path(name), self.unfinished(name)):
+            path.unlink(missing_ok=True)
+
+    def private(self, name: str) -> dict[str, Any]:
+        """What may hold a password, and so is kept with the secrets: the brief while recording, and the secrets after."""
+        found: dict[str, Any] = json.loads(self._secrets.get(f"draft/{name}") or "{}")
+        return found
+
+    def keep_private(self, name: str, data: Mapping[str, Any] | None) -> None:
+        if data:
+            self._secrets.set(f"draft/{name}", json.dumps(data))
+        else:
+            self._secrets.delete(f"draft/{name}")
+
+    def archive(self, name: str, days: int) -> None:
+        """Move a finished recording to `recordings/`, and delete those that are older than `days`, unless that is 0."""
+        now, folder = datetime.now(UTC), self._home.folder("recordings")
+        self.unfinished(name).replace(folder / f"{now:%Y%m%d-%H%M%S}-{name}.jsonl")
+        for path in folder.glob("[0-9]*.jsonl") if days else ():
+            if path.name[:8] < f"{now - timedelta(days=days):%Y%m%d}":
+                path.unlink(missing_ok=True)
+
+    def _path(self, name: str) -> Path:
+        files.check_name(name)
+        return self._home.folder("drafts") / f"{name}.json"

@@ -1,0 +1,160 @@
+"""What followed a deed: whether it may have changed something, what to wait for, and what shows that it worked."""
+
+import re
+from pathlib import PurePath
+
+from understudy.documents import values
+from understudy.skills import template
+from understudy.skills.model import Outcome, Wait
+from understudy.skills.sites import path_of
+from understudy.skills.template import WILDCARD
+from understudy.surfaces import messages, signals, words
+from understudy.surfaces.element import FIELDS
+from understudy.surfaces.screen import Screen
+from understudy.teach.deeds import Deed
+from understudy.teach.parameters import Parameters
+
+PASSIVE = {"read", "copy", "prove", "hover", "scroll", "open", "back", "tab"}
+
+
+def is_commit(deed: Deed, later: list[Deed]) -> bool:
+    """Whether a deed changed, or might have changed, something outside the page."""
+    if deed.verb in PASSIVE:
+        return False
+    writes = deed.caused("write")
+    # Pages also use storage and sockets to remember what is typed, or which panel is open.
+    if any(not what.startswith(("storage", "socket")) for what in writes):
+        return True
+    acts = [other for other in later if other.verb not in PASSIVE]
+    name = _name(deed)
+    if not acts:
+        is_plain_link = deed.element is not None and deed.element.role == "link" and _left_page(deed) and not writes
+        return not (is_plain_link or deed.caused("download")) or words.sounds_like_write(name)
+    if any(answer.accept for answer in deed.answers) or deed.value == "ControlOrMeta+s":
+        return True
+    if deed.verb != "click" or not words.sounds_like_write(name):
+        return bool(writes) and (deed.verb == "drag" or deed.value == "Enter" or "add" in words.actions(name))
+    # A Delete that only leads to "Are you sure?" is harmless by itself.
+    confirmation = acts[0]
+    return bool(writes) or not (
+        confirmation.verb == "click" and not deed.screen.get(confirmation.ref) and confirmation.caused("write")
+    )
+
+
+def _name(deed: Deed) -> str:
+    if deed.element is None or deed.element.role in FIELDS:
+        return ""
+    return deed.screen.caption(deed.element) or signals.icon_name(deed.element.attrs)
+
+
+def _left_page(deed: Deed) -> bool:
+    return not deed.after.same_document(deed.screen)
+
+
+def waits_of(deed: Deed) -> list[Wait]:
+    if deed.verb in {"read", "copy", "hover"}:
+        return []
+    after, screen = deed.after, deed.screen
+    waits: list[Wait] = []
+    if any(later.tab > screen.tab for later in deed.later) and deed.verb != "open":
+        waits.append("tab")
+    elif after.tab == screen.tab and (_left_page(deed) or after.address != screen.address):
+        waits.append("page")
+    if any(not what.startswith(("storage", "socket")) for what in deed.caused("write")):
+        waits.append("write")
+    elif deed.caused("fetch") and not waits and deed.verb != "choose":
+        waits.append("request")
+    is_field = deed.element is not None and deed.element.role in FIELDS
+    if (
+        not waits
+        and deed.verb in {"click", "press"}
+        and not (is_field and deed.verb == "click")
+        and after.content != screen.content
+    ):
+        waits.append("change")
+    return waits
+
+
+def outcome_of(deed: Deed, params: Parameters, entered: set[str], *, is_last: bool) -> Outcome:
+    """The signs of a deed's success. `entered` names the parameters that the steps up to it have used."""
+    before = deed.screen
+    screens = [screen for screen in deed.later if screen.tab == before.tab or screen is deed.after] or [before]
+    after = screens[-1]
+    if downloads := deed.caused("download"):
+        return Outcome(download=PurePath(downloads[0]).suffix or "any")
+    news = [*deed.caused("notice"), *(text for screen in screens for text in messages.announcements(screen, before))]
+    said = [(text, generalised(params, text)) for text in dict.fromkeys(news) if not words.sounds_like("trouble", text)]
+    ranked = sorted(said, key=lambda pair: (not words.sounds_like("success", pair[0]), not template.names(pair[1])))
+    says = next(
+        (
+            pattern
+            for text, pattern in ranked
+            if words.sounds_like("success", text) or (template.names(pattern) and deed.caused("write"))
+        ),
+        "",
+    )
+    tolerates = [generalised(params, text) for text in messages.troubles(after, before)]
+    signs_out = messages.is_sign_in(after)
+    if not is_last:
+        return Outcome(says=says, signs_out=signs_out, tolerates=tolerates)
+    control = deed.element
+    pressed_by_value = control is not None and params.known(before.caption(control)) is not None
+    closes = (
+        control is not None
+        and not pressed_by_value
+        and not messages.still_offers(after, before, control)
+        and after.tab == before.tab
+    )
+    shows, hides = _values_moved(before, after, params, entered, closes)
+    moved = path_of(after.address) != path_of(before.address) and not pressed_by_value and after.tab == before.tab
+    address = _path_pattern(after.address, params) if moved else ""
+    return Outcome(
+        says=says, shows=shows, hides=hides, address=address, closes=closes, signs_out=signs_out, tolerates=tolerates
+    )
+
+
+def generalised(params: Parameters, text: str) -> str:
+    """A message with the run's values as holes, and whatever the application computed as wildcards."""
+    text = re.sub(rf"(?i)\b(?:\d\d? )?(?:{_MONTHS})[a-z]*\.? \d[\w, ]*\d", "0", text)
+    return params.substitute(text, digits=True)
+
+
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+
+
+def _values_moved(
+    before: Screen, after: Screen, params: Parameters, entered: set[str], closes: bool
+) -> tuple[list[str], list[str]]:
+    """The typed values that the screen now shows, and the picked ones that it no longer does."""
+    shows, hides = [], []
+    for name in (name for name in params.found if name in entered):
+        param = params.found[name]
+        text = param.example if isinstance(param.example, str) else ""
+        if param.type not in {"text", "choice"} or len(text) < 2:
+            continue
+        earlier = messages.count(before, text) if after.same_document(before) and not closes else 0
+        listed = [
+            any(run.text == text for run in screen.texts if not messages.is_announced(screen, run))
+            for screen in (before, after)
+        ]
+        if (
+            param.optional
+            and listed == [True, False]
+            and not messages.count(after, text) > messages.count(before, text)
+        ):
+            hides.append(f"{{{name}}}")
+        elif messages.count(after, text) > earlier and (param.type == "text" or param.optional):
+            shows.append((bool(values.readings("number", text)), f"{{{name}}}"))
+    # A number may be written differently next time, so it is a sign only when no words are.
+    return [hole for is_number, hole in shows if not is_number] or [hole for _, hole in shows], hides
+
+
+def _path_pattern(address: str, params: Parameters) -> str:
+    known = {word for spelt in params.spellings.values() for value in spelt for word in words.words(value)}
+
+    def is_variable(segment: str) -> bool:
+        return bool(re.search(r"[\d%•]", segment)) or bool(known & set(words.words(segment)))
+
+    return "/".join(
+        WILDCARD if is_variable(segment) else template.escape(segment) for segment in path_of(address).split("/")
+    )

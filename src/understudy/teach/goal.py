@@ -1,0 +1,70 @@
+"""The goal as a person wrote it, and the parts of it that turn out to be values."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from understudy.skills import template
+from understudy.skills.ask import ORDINALS
+from understudy.skills.template import Hole
+from understudy.surfaces import words
+
+Span = tuple[int, int]
+
+_QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|(?<!\w)\'([^\']+)\'(?!\w)|‘([^’]+)’|«([^»]+)»')
+_NAME = r"[A-ZÀ-ÞА-Я][\w'-]*"
+_VALUE_LIKE = re.compile(rf"[\w.+-]*@[\w.-]*\w|(?<![\w])[\w/-]*\d(?:[\w.,/:-]*\w)?|(?<=[^.!?] ){_NAME}(?: {_NAME})*")
+
+
+@dataclass
+class Goal:
+    text: str
+    claims: dict[Span, Hole] = field(default_factory=dict)
+
+    def is_free(self, span: Span) -> bool:
+        return all(span[1] <= start or end <= span[0] for start, end in self.claims)
+
+    def quoted(self) -> list[Span]:
+        return [match.span(match.lastindex or 0) for match in _QUOTED.finditer(self.text)]
+
+    def places(self, value: str, *, ignore_case: bool = False) -> list[Span]:
+        """Where the goal names a value. A quoted phrase is one value, so none is taken from inside it."""
+        if not value.strip():
+            return []
+        quoted = self.quoted()
+        pattern = re.compile(words.whole(value.strip()), re.IGNORECASE if ignore_case else 0)
+        spans = [match.span() for match in pattern.finditer(self.text) if self.is_free(match.span())]
+        if in_quotes := [span for span in spans if span in quoted]:
+            return in_quotes
+        spans = [span for span in spans if not any(start <= span[0] and span[1] <= end for start, end in quoted)]
+        return spans[-1:] if words.is_filler(value) or len(value) < 3 else spans
+
+    def phrases(self) -> list[str]:
+        """What looks like a value even before it is found on a page: quotes, names, numbers and addresses."""
+        quoted = [span for span in self.quoted() if self.is_free(span)]
+        spans = [match.span() for match in _VALUE_LIKE.finditer(self.text) if self.is_free(match.span())]
+        loose = [span for span in spans if not any(start <= span[0] < end for start, end in self.quoted())]
+        found = [self.text[start:end] for start, end in quoted + loose]
+        return [phrase for phrase in dict.fromkeys(found) if not words.actions(phrase) and not words.is_filler(phrase)]
+
+    def ordinals(self, number: int) -> Iterator[Span]:
+        spelled = ORDINALS[number - 1] if number <= len(ORDINALS) else "(?!)"
+        for match in re.finditer(rf"\b({number}(st|nd|rd|th)|{spelled})\b", self.text, re.IGNORECASE):
+            if self.is_free(match.span()):
+                yield match.span()
+
+    def claim(self, spans: list[Span], hole: Hole) -> None:
+        self.claims.update(dict.fromkeys(spans, hole))
+
+    def span_of(self, name: str) -> Span | None:
+        return next((span for span, hole in self.claims.items() if hole.name == name), None)
+
+    def release(self, name: str) -> None:
+        self.claims = {span: hole for span, hole in self.claims.items() if hole.name != name}
+
+    def template(self) -> str:
+        parts, position = [], 0
+        for (start, end), hole in sorted(self.claims.items()):
+            parts += [template.escape(self.text[position:start]), str(hole)]
+            position = end
+        return "".join(parts) + template.escape(self.text[position:])

@@ -1,0 +1,207 @@
+"""Which of the demonstrated values will differ next time, and what to call them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from understudy.core.redaction import MASK
+from understudy.documents import values
+from understudy.skills import template
+from understudy.skills.bindings import CASES
+from understudy.skills.model import Param, ParamType, Value
+from understudy.skills.template import WILDCARD, Hole
+from understudy.surfaces import words
+from understudy.teach.goal import Goal, Span
+
+KINDS: tuple[values.Kind, ...] = ("date", "time", "number")
+SHORTEST_PART = 3  # Characters. A shorter value turns up inside other text by chance.
+
+
+@dataclass
+class Parameters:
+    """The parameters found so far.
+
+    Attributes:
+        given: Those that the person named, with their demonstrated values.
+        spellings: For each parameter and output, the texts that stood for it, and the hole that gives each.
+    """
+
+    goal: Goal
+    given: Mapping[str, str]
+    found: dict[str, Param] = field(default_factory=dict)
+    spellings: dict[str, dict[str, Hole]] = field(default_factory=dict)
+    taken: set[str] = field(default_factory=set)
+
+    def name_for(self, hint: str, fallback: str = "value") -> str:
+        parts = [word for word in words.code_words(hint) if word not in {"required", "optional", "your", "the"}][:3]
+        stem = "_".join(parts)[:30]
+        stem = stem if template.NAME.fullmatch(stem) else fallback
+        used = self.taken | self.spellings.keys() | self.given.keys()
+        return next(
+            name
+            for number in range(1, len(used) + 2)
+            if (name := f"{stem}_{number}" if number > 1 else stem) not in used
+        )
+
+    def add(
+        self, name: str, kind: ParamType, example: Value, *, optional: bool = False, places: list[Span] | None = None
+    ) -> Hole:
+        self.found[name] = Param(name=name, type=kind, example=example, optional=optional)
+        self.spellings[name] = (
+            {example: Hole(name)} if isinstance(example, str) and kind not in {"flag", "secret"} else {}
+        )
+        self.goal.claim(places or [], Hole(name))
+        return Hole(name)
+
+    def add_output(self, name: str, text: str) -> None:
+        self.spellings[name] = {text: Hole(name)}
+
+    def known(self, text: str) -> Hole | None:
+        """The parameter or output that a text is the value of."""
+        text = words.tidy(text)
+        return next(
+            (hole for spelt in self.spellings.values() for value, hole in spelt.items() if words.tidy(value) == text),
+            None,
+        )
+
+    def named_by_person(self, text: str, hint: str, kind: ParamType, *, optional: bool = False) -> Hole | None:
+        """The given parameter with this value. Of several, the one whose name is most like the field's."""
+        alike = [name for name, value in self.given.items() if words.tidy(value) == words.tidy(text)]
+        if not alike:
+            return None
+        name = max(alike, key=lambda name: (words.likeness(name, hint), name not in self.found))
+        if name not in self.found:
+            places = self.goal.places(text) or self.goal.places(text, ignore_case=True)
+            self.add(name, kind, text, optional=optional, places=places)
+        return Hole(name)
+
+    def entered(self, text: str, hint: str, kind: ParamType, input_type: str = "") -> str:
+        """The template for a value that was typed or chosen."""
+        if not text.strip():
+            return template.escape(text)
+        hole = self.named_by_person(text, hint, kind) or self._again(text) or self._in_goal(text, hint, kind)
+        hole = hole or self._by_meaning(text, hint, input_type)
+        if hole:
+            return str(self._typed(hole, text, input_type))
+        if (mixed := self.with_parts(text, hint, kind)) != template.escape(text):
+            return mixed
+        return str(self._typed(self.add(self.name_for(hint), kind, text), text, input_type))
+
+    def _again(self, text: str) -> Hole | None:
+        """A value that was entered or read before. Two short ones may be equal by chance."""
+        hole = self.known(text)
+        if hole and hole.name in self.found and not self.goal.span_of(hole.name):
+            return hole if len(text) > 5 and not values.readings("number", text) else None
+        return None if hole and hole.name in self.found and self.goal.places(text) else hole
+
+    def _in_goal(self, text: str, hint: str, kind: ParamType) -> Hole | None:
+        if places := self.goal.places(text):
+            return self.add(self.name_for(hint), kind, text, places=places)
+        for start, end in (places := self.goal.places(text, ignore_case=True))[:1]:
+            said = self.goal.text[start:end]
+            case = next((name for name, change in CASES.items() if change(said) == text and kind == "text"), "")
+            hole = Hole(self.add(self.name_for(hint), kind, said if case else text, places=places).name, case)
+            self.spellings[hole.name][text] = hole
+            return hole
+        return None
+
+    def _by_meaning(self, text: str, hint: str, input_type: str) -> Hole | None:
+        """A date, time or number that was given or named in the goal in another form."""
+        for kind in KINDS:
+            entered = values.readings(kind, text)
+            sources: list[tuple[str, Span | None, str]] = [(value, None, name) for name, value in self.given.items()]
+            sources += [
+                (str(param.example), None, name) for name, param in self.found.items() if param.type == kind != "number"
+            ]
+            sources += [
+                (said[0], said.span(), "")
+                for said in values.mentions(kind, self.goal.text)
+                if self.goal.is_free(said.span())
+            ]
+            for said, span, name in sources:
+                meant = values.readings(kind, said)
+                shared = [plain for plain in entered if plain in meant]
+                if len(shared) != 1 or (kind == "number" and name in self.found):
+                    continue
+                name = name or self.name_for(hint, kind)  # noqa: PLW2901
+                pattern = _sure_pattern(kind, meant[shared[0]])
+                if name not in self.found:
+                    self.add(name, kind, said)
+                    self.goal.claim([span] if span else self.goal.places(said), Hole(name, pattern))
+                self.found[name] = replace(self.found[name], type=kind, format=pattern)
+                is_plain = input_type == kind and kind != "number"
+                hole = Hole(name, "" if is_plain else _sure_pattern(kind, entered[shared[0]]) or entered[shared[0]][0])
+                self.spellings[name] = {said: Hole(name, pattern), text: hole} | self._later_spellings(name, said)
+                return hole
+        return None
+
+    def _later_spellings(self, name: str, said: str) -> dict[str, Hole]:
+        return {text: hole for text, hole in self.spellings[name].items() if text != said}
+
+    def _typed(self, hole: Hole, text: str, input_type: str) -> Hole:
+        """Make a parameter a date or a time, if what was typed can only be one."""
+        param = self.found.get(hole.name)
+        if param is None or param.type != "text" or hole.format:
+            return hole
+        for kind in KINDS[:2]:
+            meant = values.readings(kind, text)
+            pattern = _sure_pattern(kind, next(iter(meant.values()))) if len(meant) == 1 else ""
+            if pattern and (kind == "date" or input_type == kind):
+                self.found[hole.name] = replace(param, type=kind, format=pattern)
+                typed = self.spellings[hole.name][text] = Hole(hole.name, pattern)
+                self.goal.claims = {span: typed if old == hole else old for span, old in self.goal.claims.items()}
+                return typed
+        return hole
+
+    def with_parts(self, text: str, hint: str, kind: ParamType, *, optional: bool = False) -> str:
+        """A text with the values in it made holes: known ones, and those that the person gave or the goal names."""
+        for name, value in self.given.items():
+            if name not in self.found and len(value) >= SHORTEST_PART and re.search(words.whole(value), text):
+                self.add(name, kind, value, optional=optional, places=self.goal.places(value))
+        for phrase in self.goal.phrases():
+            places = self.goal.places(phrase)
+            is_telling = len(phrase) >= SHORTEST_PART or (places and places[0] in self.goal.quoted())
+            if places and is_telling and re.search(words.whole(phrase), text):
+                self.add(self.name_for(hint), kind, phrase, optional=optional, places=places)
+        return self.substitute(text, only=self._declared())
+
+    def _declared(self) -> set[str]:
+        """The names whose values the person has pointed out, rather than just typed somewhere."""
+        return {
+            name for name in self.spellings if name in self.given or name not in self.found or self.goal.span_of(name)
+        }
+
+    def substitute(self, text: str, *, only: set[str] | None = None, digits: bool = False) -> str:
+        """A text with known values made holes. With `digits`, what the application numbered becomes a wildcard."""
+        holes = {
+            value.strip(): hole
+            for name, spelt in self.spellings.items()
+            for value, hole in spelt.items()
+            if (only is None or name in only)
+            and (len(value.strip()) >= SHORTEST_PART or value == text or name in self._declared())
+            and value.strip()
+        }
+        patterns = [words.whole(value) for value in sorted(holes, key=len, reverse=True)] + [re.escape(MASK)]
+        patterns += [r"[\w-]*\d(?:[\w.,:/-]*\w)?"] * digits
+        parts = re.split(f"({'|'.join(patterns)})", text)
+        return "".join(
+            str(holes.get(part, WILDCARD)) if index % 2 else template.escape(part) for index, part in enumerate(parts)
+        )
+
+    def picked(self, text: str, hint: str, *, from_goal: bool) -> Hole | None:
+        """The parameter that named something clicked, if the person gave it, entered it or wrote it in the goal."""
+        if hole := self.named_by_person(text, hint, "choice", optional=True) or self.known(text):
+            return hole
+        places = self.goal.places(text) or (self.goal.places(text, ignore_case=True) if len(text) > 3 else [])
+        is_quoted = bool(places) and places[0] in self.goal.quoted()
+        if is_quoted or (places and from_goal):
+            return self.add(self.name_for(hint), "choice", text, optional=True, places=places)
+        return None
+
+
+def _sure_pattern(kind: values.Kind, patterns: list[str]) -> str:
+    """The pattern that a text was written in; none if it leaves open which of day and month comes first."""
+    orders = {re.sub(r"[^dM]|(?<=d)d|(?<=M)M", "", pattern) for pattern in patterns}
+    return "" if kind == "date" and len(orders) > 1 else patterns[0]

@@ -1,0 +1,152 @@
+"""Widgets that take several gestures to give one value: drawn lists, suggestions, calendars and file choosers."""
+
+from understudy.documents import values
+from understudy.surfaces import words
+from understudy.surfaces.element import CHOOSERS, FIELDS, Element
+from understudy.surfaces.screen import Screen
+from understudy.teach.deeds import Deed
+
+_WALKING = {"ArrowDown", "ArrowUp"}
+
+
+def fold_lists(deeds: list[Deed]) -> list[Deed]:
+    """Opening a list, searching or walking it, and taking an entry become one choice."""
+    kept: list[Deed] = []
+    for deed in deeds:
+        start = len(kept)
+        while start and kept[start - 1].screen.same_document(deed.screen) and _is_browsing(kept[start - 1]):
+            start -= 1
+        lead = kept[start - 1] if start else None
+        opener = kept[start - 2] if start > 1 else None
+        if lead and opener and lead.verb == "fill" and opener.verb == "click" and _is_search_of(lead, opener):
+            start, lead = start - 1, opener
+        choice = lead and _choice(lead, deed, kept[start:])
+        if not lead or not choice:
+            kept.append(deed)
+            continue
+        for part in (*kept[start:], deed):
+            lead.absorb(part)
+        del kept[start:]
+        lead.typed = lead.value if lead.verb == "fill" else ""
+        lead.verb, lead.values, lead.how = "choose", [choice], ""
+    return kept
+
+
+def _is_browsing(deed: Deed) -> bool:
+    return deed.verb in {"scroll", "hover"} or (deed.verb == "press" and deed.value in _WALKING)
+
+
+def _is_search_of(fill: Deed, opener: Deed) -> bool:
+    box = opener.element
+    if box is None or box.role not in CHOOSERS or "editable" in box.states:
+        return False
+    field = opener.screen.get(fill.ref)
+    return field is None or opener.screen.contains(box, field)
+
+
+def _choice(lead: Deed, last: Deed, between: list[Deed]) -> str | None:
+    """The entry that `last` takes from the list that `lead` opened, if that is what they are."""
+    box = lead.element
+    if (
+        box is None
+        or lead.verb not in {"click", "fill"}
+        or lead.secret
+        or (lead.caused("write") and lead.verb == "click")
+    ):
+        return None
+    now = last.after.get(box.ref)
+    shown = words.tidy(now.value or last.after.text_of(now)) if now else ""
+    earlier = words.tidy(lead.value if lead.verb == "fill" else box.value or lead.screen.text_of(box))
+    if last.verb == "press":
+        walked = any(part.value in _WALKING for part in between) or (box.role in CHOOSERS and lead.verb == "click")
+        return (
+            shown
+            if last.value in {"Enter", "Tab"}
+            and walked
+            and box.role in FIELDS
+            and shown
+            and (shown != earlier or between)
+            else None
+        )
+    if last.verb != "click" or last.element is None or lead.screen.get(last.ref) or last.element.role in FIELDS:
+        return None
+    entry = last.screen.closest(last.element, "option") or last.element
+    texts = [run.text for run in last.screen.runs(entry)] or [entry.name]
+    taken = next((text for text in texts if words.mentions(shown, text) or words.mentions(text, shown)), None)
+    if entry.role == "option" and (box.role in FIELDS or taken):
+        # Suggestions that lead to a page are results, and are clicked like any other link.
+        return taken or texts[0] if last.after.same_document(lead.screen) or lead.verb == "click" else None
+    if not taken or values.readings("date", shown):
+        return None
+    # With no roles to go by, a list is a thing that shows one choice, and afterwards shows another.
+    return taken if box.role in FIELDS or (earlier and shown == taken != earlier) else None
+
+
+def fold_calendars(deeds: list[Deed]) -> list[Deed]:
+    """Clicks in a calendar become the date that they left in its field."""
+    kept: list[Deed] = []
+    for deed in deeds:
+        kept.append(deed)
+        field = _dated_field(deed) if deed.verb == "click" else None
+        if field is None:
+            continue
+        start = len(kept) - 1
+        # The calendar was opened by the last deed on whose screen the day's table did not show.
+        while (
+            start
+            and kept[start - 1].verb in {"click", "choose", "hover", "scroll"}
+            and not kept[start - 1].caused("write")
+        ):
+            start -= 1
+            if not _shows_calendar(kept[start].screen):
+                break
+        opener = kept[start]
+        if (before := opener.screen.get(field.ref)) is None or (
+            _shows_calendar(opener.screen) and start < len(kept) - 1
+        ):
+            continue
+        for part in kept[start + 1 :]:
+            opener.absorb(part)
+        del kept[start + 1 :]
+        opener.verb, opener.element, opener.values, opener.how, opener.replaced = (
+            "fill",
+            before,
+            [field.value],
+            "picked",
+            True,
+        )
+    return kept
+
+
+def _dated_field(click: Deed) -> Element | None:
+    """The field that a click on a day filled with a date."""
+    if (
+        click.element is None
+        or not _shows_calendar(click.screen)
+        or not click.screen.text_of(click.element).isdecimal()
+    ):
+        return None
+    for field in click.after.elements:
+        before = click.screen.get(field.ref) if field.role in {"textbox", "combobox"} else None
+        if before and before.value != field.value and values.readings("date", field.value):
+            return field
+    return None
+
+
+def _shows_calendar(screen: Screen) -> bool:
+    days = "".join(f"{text.text}," for text in screen.texts if len(text.text) <= 2)
+    return "".join(f"{day}," for day in range(10, 29)) in days
+
+
+def fold_uploads(deeds: list[Deed]) -> list[Deed]:
+    """The click that opened the file chooser is part of giving the file."""
+    kept: list[Deed] = []
+    for deed in deeds:
+        click = kept[-1] if kept and kept[-1].verb == "click" else None
+        if deed.verb == "upload" and deed.element and click and click.element and not click.consequences:
+            is_unseen = deed.element.role != "file" or "concealed" in deed.element.states
+            if is_unseen and len(click.screen.content) == len(deed.screen.content):
+                kept.pop()
+                deed.screen, deed.element = click.screen, click.element
+        kept.append(deed)
+    return kept
