@@ -14,6 +14,8 @@ import pytest
 
 from understudy.core.home import Home
 
+pytest_plugins = ["tests.rig.fixtures"]
+
 _INHERITED = re.compile(r"^(UNDERSTUDY_|XDG_|DBUS_|GIT_)|DISPLAY$|KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|^FORCE_COLOR$")
 _CACHES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 _PLAYWRIGHT_CACHES = Path.home() / "Library/Caches" if sys.platform == "darwin" else _CACHES

@@ -12,7 +12,7 @@ import click
 from understudy.cli.base import common
 from understudy.cli.terminal import Terminal
 from understudy.core import embeddings
-from understudy.core.browsers import find_browser
+from understudy.core.browsers import find_browser, has_screen
 from understudy.core.errors import UnderstudyError
 from understudy.core.home import Home
 from understudy.core.secrets import Secrets
@@ -111,7 +111,7 @@ def _browser(home: Home) -> Finding:
 
 
 def _screen(home: Home) -> Finding:
-    if sys.platform in {"darwin", "win32"} or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+    if has_screen():
         return Finding("ok", "available")
     return Finding("note", "There is no screen, which runs do not need. To teach, use a desktop session or --cdp-url.")
 

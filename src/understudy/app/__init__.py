@@ -1,0 +1,1 @@
+"""Where the parts are put together. Every entry point goes through here."""

@@ -1,0 +1,118 @@
+"""The person at the terminal while a browser is open: waiting for them, and telling them how a run goes."""
+
+import asyncio
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+
+from understudy.cli.terminal import Terminal
+from understudy.core.browsers import has_screen
+from understudy.core.errors import InputError
+from understudy.skills.model import Value
+from understudy.skills.runs import Result, Run
+from understudy.skills.trail import Mark
+
+EXIT_CODES = {"done": 0, "failed": 1, "halted": 3}
+
+
+async def until_finished(stopped: asyncio.Event) -> None:
+    """Wait for the bar's Stop button, Enter, the end of standard input, or Ctrl-C."""
+    loop = asyncio.get_running_loop()
+    leaving = threading.Event()
+
+    def stop(*_: object) -> None:
+        with suppress(RuntimeError):  # The loop has closed.
+            loop.call_soon_threadsafe(stopped.set)
+
+    def listen() -> None:
+        while not leaving.is_set():
+            if _line_ended():
+                stop()
+                return
+
+    earlier = signal.signal(signal.SIGINT, stop)
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        await stopped.wait()
+    finally:
+        leaving.set()
+        signal.signal(signal.SIGINT, earlier)
+
+
+def _line_ended() -> bool:
+    """Wait a moment for a line's end. A blocking read would swallow the answer to the next question."""
+    if sys.stdin is None:
+        return True
+    if sys.platform != "win32":
+        import select
+
+        if not select.select([sys.stdin], [], [], 0.1)[0]:
+            return False
+    elif sys.stdin.isatty():
+        import msvcrt
+
+        threading.Event().wait(0.05)
+        return msvcrt.kbhit() and msvcrt.getwch() in "\r\n"
+    return os.read(sys.stdin.fileno(), 1) in {b"", b"\n"}
+
+
+def need_screen(what: str) -> None:
+    if not has_screen():
+        raise InputError(
+            f"{what} needs a screen, and there is none. Use a desktop, or attach to a browser with --cdp-url."
+        )
+
+
+def pairs(flag: str, texts: Iterable[str]) -> list[tuple[str, str]]:
+    split = [text.partition("=") for text in texts]
+    if not all(key and equals for key, equals, _ in split):
+        raise InputError(f"Write {flag} as KEY=VALUE.")  # The text is not repeated: it may be a password.
+    return [(key, value) for key, _, value in split]
+
+
+def given_values(params: Iterable[str]) -> dict[str, Value]:
+    """The values of --param. A name that is given several times has a list."""
+    listed: dict[str, list[str]] = {}
+    for key, value in pairs("--param", params):
+        listed.setdefault(key, []).append(value)
+    return {key: values if len(values) > 1 else values[0] for key, values in listed.items()}
+
+
+class Narrator:
+    def __init__(self, terminal: Terminal) -> None:
+        self._terminal = terminal
+
+    async def step(self, mark: Mark) -> None:
+        note = mark.state if mark.state != "done" else mark.why if mark.rung in {"meaning", "explored"} else ""
+        self._terminal.say(f"{mark.number:3}. {mark.words[:160]}" + (f"  [{note}]" if note else ""))
+
+    def ask_written(self, run: Run) -> bool | None:
+        terminal = self._terminal
+        if terminal.yes or not terminal.interactive or run.open_write is None:
+            return None
+        terminal.say(f"Run {run.id} had the same values, and stopped at: {run.open_write.summary}.")
+        answer = terminal.ask("Look in the application. Did that take effect? (yes, no, or Enter if you cannot tell)")
+        return {"y": True, "yes": True, "n": False, "no": False}.get(answer.lower())
+
+    def finish(self, result: Result) -> int:
+        """Print a run's result, and return its exit status."""
+        self._terminal.result(result, summary(result))
+        return EXIT_CODES[result.status]
+
+
+def summary(result: Result) -> str:
+    if result.status != "done":
+        headline = f"{result.status.capitalize()}. {result.reason}"
+    elif result.reason:
+        headline = result.reason
+    else:
+        headline = f"Done{' and verified' if result.verified else ', not verified,'} in {result.seconds:.1f} s."
+    lines = [headline + " The skill was repaired; see `understudy history`." * result.repaired]
+    lines += [
+        f"{name}: {value if isinstance(value, str) else ', '.join(value)}" for name, value in result.outputs.items()
+    ]
+    lines += [f"Downloaded {path}" for path in result.downloads]
+    return "\n".join(lines + [f"Report: {result.report}"] * bool(result.report))

@@ -1,0 +1,105 @@
+"""`understudy runs`."""
+
+from datetime import datetime
+from pathlib import Path
+
+import click
+import msgspec
+
+from understudy.cli.attending import summary
+from understudy.cli.base import Group, common
+from understudy.cli.terminal import Terminal
+from understudy.core.errors import InputError
+from understudy.core.events import read_events
+from understudy.core.home import Home
+from understudy.core.store import Store
+from understudy.skills.runs import Run, Runs
+
+
+@click.group(cls=Group)
+def runs() -> None:
+    """List and show past runs."""
+
+
+@runs.command("list")
+@click.argument("skill", required=False)
+@click.option("--limit", type=click.IntRange(1, 10**9), default=20, show_default=True, help="How many, newest first.")
+@common
+def list_(terminal: Terminal, skill: str | None, limit: int) -> None:
+    """List runs, of all skills or of one."""
+    home = Home.default()
+    with Store(home) as store:
+        found = Runs(home, store).recent(limit, skill)
+    for run in found:
+        terminal.result(_data(run))
+    rows = [
+        (run.id, run.skill, _when(run), _status(run), f"{run.result.seconds:.1f} s" if run.result else "")
+        for run in found
+    ]
+    terminal.show(terminal.table(["Run", "Skill", "Started", "Status", "Time"], rows) if rows else "No runs yet.")
+
+
+@runs.command()
+@click.argument("run_id", metavar="[RUN]", default="last")
+@click.option("--open", "open_report", is_flag=True, help="Open its report in a browser.")
+@common
+def show(terminal: Terminal, run_id: str, open_report: bool) -> None:
+    """Show a run: by its id or the end of it, or else the last one."""
+    home = Home.default()
+    with Store(home) as store:
+        run = Runs(home, store).get(run_id)
+        done = [event.text for event in read_events(store, run.id) if event.kind == "tool_call"]
+    lines = [f"Run {run.id} of {run.skill}, {_when(run)}: {_status(run)}"]
+    lines += [
+        f"  {name} = {value if isinstance(value, str) else ', '.join(value)}"
+        for name, value in run.request.params.items()
+    ]
+    lines += ["", *(f"  {action}" for action in done), ""]
+    lines += [f"Commit step ({write.outcome or 'outcome unknown'}): {write.summary}" for write in run.writes]
+    lines += [summary(run.result) if run.result else "It is still running, or was interrupted."]
+    terminal.result({**_data(run), "actions": done, "writes": run.writes}, "\n".join(lines))
+    if open_report:
+        if not (run.result and run.result.report and Path(run.result.report).exists()):
+            raise InputError(f"Run {run.id} has no report: it did not finish, or is older than keep.runs_days.")
+        click.launch(run.result.report)
+
+
+@runs.command()
+@click.argument("run_id", metavar="RUN")
+@click.option("--written/--not-written", default=None, help="What you found in the application.")
+@common
+def settle(terminal: Terminal, run_id: str, written: bool | None) -> None:
+    """Say whether a commit step of unknown outcome took effect."""
+    if written is None:
+        raise InputError("Look in the application, then add --written or --not-written.")
+    home = Home.default()
+    with Store(home) as store:
+        run = Runs(home, store).get(run_id)
+        Runs(home, store).settle(run, written=written)
+    terminal.result(
+        {"status": "settled", "run": run.id, "written": written},
+        f"Noted: run {run.id} {'wrote' if written else 'did not write'}.",
+    )
+
+
+def _data(run: Run) -> dict[str, object]:
+    result = msgspec.structs.asdict(run.result) if run.result else {}
+    known = {
+        "run": run.id,
+        "skill": run.skill,
+        "started": run.started,
+        "status": run.status,
+        "params": run.request.params,
+    }
+    return {**result, **known, "outcome_unknown": run.open_write is not None}
+
+
+def _when(run: Run) -> str:
+    return f"{datetime.fromisoformat(run.started).astimezone():%Y-%m-%d %H:%M}"
+
+
+def _status(run: Run) -> str:
+    notes = ["dry run"] * bool(run.result and run.result.dry_run) + ["verified"] * bool(
+        run.result and run.result.verified
+    )
+    return ", ".join([run.status, *notes, *["outcome unknown"] * bool(run.open_write)])

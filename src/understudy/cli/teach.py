@@ -1,0 +1,231 @@
+"""`understudy teach`."""
+
+import asyncio
+
+import click
+from msgspec.structs import replace
+
+from understudy.app import teaching
+from understudy.app.browser import Venue
+from understudy.app.running import Options, bind_values, runner
+from understudy.cli.attending import Narrator, given_values, need_screen, pairs, until_finished
+from understudy.cli.base import Group, common
+from understudy.cli.refine import ask_questions, refine, show_draft
+from understudy.cli.run import person_helps, run_once, venue_options
+from understudy.cli.setup import offer_model
+from understudy.cli.terminal import Terminal
+from understudy.core.errors import InputError, NeedsPersonError, UnderstudyError
+from understudy.core.home import Home
+from understudy.core.redaction import MASK
+from understudy.core.settings import load_settings
+from understudy.core.store import Store
+from understudy.skills import files, template
+from understudy.skills.bindings import Bindings
+from understudy.skills.library import Library
+from understudy.skills.model import Value
+from understudy.skills.runs import Result, Run, Runs
+from understudy.skills.sites import web_address
+from understudy.skills.watch import Watch
+from understudy.surfaces.screen import Screen
+from understudy.surfaces.surface import Action, NotPerformedError
+from understudy.teach.drafting import Brief
+from understudy.teach.drafts import Draft, Drafts
+
+
+@click.group(cls=Group)
+def teach() -> None:
+    """Show a task once, check the draft, and publish it as a skill."""
+
+
+teach.add_command(refine)
+
+
+@teach.command()
+@click.argument("name")
+@click.option("--goal", required=True, metavar="TEXT", help="What you are about to do, with this time's values in it.")
+@click.option("--url", metavar="URL", help="Open this address in Understudy's own browser.")
+@click.option("--cdp-url", metavar="URL", help="Record the open page of a running browser instead.")
+@click.option("--param", "params", multiple=True, metavar="KEY=VALUE", help="Name the parameter whose value is VALUE.")
+@click.option("--account", default="", metavar="NAME", help="Keep this login apart from the site's others.")
+@common
+def record(
+    terminal: Terminal,
+    name: str,
+    goal: str,
+    url: str | None,
+    cdp_url: str | None,
+    params: tuple[str, ...],
+    account: str,
+) -> None:
+    """Record a demonstration. It ends at Stop on the page's bar, or Enter here."""
+    files.check_name(name)
+    given = dict(pairs("--param", params))
+    if odd := [key for key in given if not template.NAME.fullmatch(key)]:
+        raise InputError(f"“{odd[0]}” cannot name a parameter. Use letters, digits and underscores.")
+    if bool(url) == bool(cdp_url) or not goal.strip():
+        raise InputError("Give a --goal, and either --url for Understudy's own browser or --cdp-url for a running one.")
+    if url:
+        need_screen("Recording")
+    home = Home.default()
+    if name in Drafts(home).names() and not terminal.confirm(f"Replace the draft of {name}?"):
+        raise NeedsPersonError(
+            f"There is a draft of {name} already. Publish or discard it, or add --yes to replace it."
+        )
+    brief = Brief(name, goal, given, web_address(url) if url else "", account)
+    with home.lock(f"teach-{name}"):
+        draft = asyncio.run(_record(terminal, home, brief, Venue(cdp_url, in_place=True, visible=True)))
+    draft = ask_questions(terminal, home, draft)
+    if not terminal.yes:
+        show_draft(terminal, draft)
+    if terminal.confirm("Publish it?", default=True):
+        _publish(terminal, home, draft)
+    else:
+        terminal.say(f"Next: `understudy teach refine {name}`, `teach validate {name}` or `teach publish {name}`.")
+
+
+async def _record(terminal: Terminal, home: Home, brief: Brief, venue: Venue) -> Draft:
+    async def attend(stopped: asyncio.Event) -> None:
+        terminal.result({"status": "recording"})
+        terminal.say("Recording. Do the task in the browser, then press Stop there, or Enter here.")
+        await until_finished(stopped)
+
+    settings = load_settings(home)
+    async with venue.open(home, settings, brief.start, brief.account) as surface:
+        if brief.start:
+            try:
+                await surface.perform(Action("open", values=[brief.start]))
+            except NotPerformedError as error:
+                raise UnderstudyError(f"{error}. Check the address.") from error
+            await Watch(surface, settings.run.patience, settings.run.timeout).follow(Screen([]), ())
+        return await teaching.record(home, surface, brief, attend)
+
+
+@teach.command()
+@click.argument("name", required=False)
+@common
+def show(terminal: Terminal, name: str | None) -> None:
+    """Show a draft's task card."""
+    show_draft(terminal, teaching.find_draft(Home.default(), name))
+
+
+@teach.command()
+@click.argument("name", required=False)
+@venue_options
+@click.option("--base-url", default="", metavar="URL", help="Try it on another site than the one it was taught on.")
+@click.option("--watch", is_flag=True, help="Show the browser.")
+@common
+def validate(
+    terminal: Terminal,
+    name: str | None,
+    params: tuple[str, ...],
+    cdp_url: str | None,
+    in_place: bool,
+    base_url: str,
+    watch: bool,
+) -> None:
+    """Try a draft. It stops before the first commit step unless --param gives new values."""
+    home, narrator = Home.default(), Narrator(terminal)
+    if watch:
+        need_screen("--watch")
+    draft = teaching.find_draft(home, name, or_skill=True)
+    skill, given = draft.skill, given_values(params)
+    shown: dict[str, Value] = {
+        param.name: param.example for param in skill.params if param.type not in {"secret", "file"}
+    }
+    bindings = bind_values(home, skill, {**shown, **teaching.draft_secrets(home, draft), **given})
+    as_shown = bind_values(home, skill, {**bindings.values, **shown})
+    # Committing the demonstrated values would enter the demonstration's record a second time.
+    options = Options(
+        Venue(cdp_url, in_place, watch),
+        base_url,
+        dry_run=bindings.public == as_shown.public,
+        is_draft=True,
+        on_step=narrator.step,
+    )
+    result = asyncio.run(run_once(home, bindings, options))
+    if skill.name in Drafts(home).names():
+        verdict = (
+            "reached its first commit step" if result.dry_run and result.status == "done" else f"was {result.status}"
+        )
+        Drafts(home).save(
+            replace(draft, trial=f"Trial run {result.run} {verdict}{', and verified' * result.verified}.")
+        )
+    click.get_current_context().exit(narrator.finish(result))
+
+
+@teach.command()
+@click.argument("name", required=False)
+@common
+def publish(terminal: Terminal, name: str | None) -> None:
+    """Make a draft a skill, as a commit in the workspace."""
+    home = Home.default()
+    _publish(terminal, home, ask_questions(terminal, home, teaching.find_draft(home, name)))
+
+
+def _publish(terminal: Terminal, home: Home, draft: Draft) -> None:
+    skill = draft.skill
+    teaching.publish(home, draft)
+    for note in draft.notes if terminal.yes else ():
+        terminal.say(note)
+    offer_model(terminal)
+    params = {param.name: MASK if param.type == "secret" else param.example for param in skill.params}
+    flags = "".join(
+        f" --param {param.name}=..." for param in skill.params if not param.optional and param.type != "secret"
+    )
+    told = f"Published {skill.name}. Run it with:\n  understudy run {skill.name}{flags}"
+    terminal.result(
+        {"status": "published", "skill": skill.name, "params": params, "path": Library(home).folder(skill.name)}, told
+    )
+
+
+@teach.command()
+@click.argument("name")
+@common
+def discard(terminal: Terminal, name: str) -> None:
+    """Delete a draft. A published skill of the same name stays."""
+    drafts = Drafts(Home.default())
+    if name not in drafts.names():
+        raise InputError(f"There is no draft “{name}”. To delete a published skill, use `understudy skills remove`.")
+    drafts.discard(name)
+    terminal.result({"status": "discarded", "skill": name}, f"Discarded the draft of {name}.")
+
+
+@teach.command()
+@click.argument("name", metavar="SKILL|RUN")
+@venue_options
+@common
+def fix(terminal: Terminal, name: str, params: tuple[str, ...], cdp_url: str | None, in_place: bool) -> None:
+    """Go on with a halted run, and show the step at which it halts."""
+    home, narrator = Home.default(), Narrator(terminal)
+    if not cdp_url:
+        need_screen("Showing a step")
+    halted = _halted_run(home, name)
+    skill = Library(home).load(halted.skill)
+    given = given_values(params)
+    if changed := sorted(given.keys() & halted.request.params.keys()):
+        raise InputError(f"The run keeps its own {changed[0]}. Only secrets can be given here.")
+    bindings = bind_values(home, skill, {**halted.request.params, **given})
+    options = Options(
+        Venue(cdp_url, in_place, visible=True),
+        halted.request.base_url,
+        halted.request.account,
+        helper=person_helps(terminal, ask_first=False),
+        on_step=narrator.step,
+    )
+    click.get_current_context().exit(narrator.finish(asyncio.run(_resume(home, halted, bindings, options))))
+
+
+async def _resume(home: Home, halted: Run, bindings: Bindings, options: Options) -> Result:
+    async with runner(home, bindings.skill, options) as running:
+        return await running.resume(halted, bindings)
+
+
+def _halted_run(home: Home, name: str) -> Run:
+    with Store(home) as store:
+        runs = Runs(home, store)
+        run = next(iter(runs.recent(1, name)), None) if name in Library(home).names() else runs.get(name)
+    if run is None or run.result is None or run.result.status == "done" or run.result.dry_run:
+        raise InputError(
+            f"The last run of {name} did not halt, or was a dry run. Name a halted one from `understudy runs list`."
+        )
+    return run

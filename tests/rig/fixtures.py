@@ -1,0 +1,33 @@
+"""The rig's parts as fixtures."""
+
+import pytest
+from playwright.async_api import async_playwright
+
+from tests.rig.site import Site
+from tests.rig.stage import Stage
+from understudy.core.browsers import find_browser
+
+# No test's browser looks up a name, so none reaches beyond loopback.
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+
+
+@pytest.fixture(scope="session")
+async def browser():
+    async with async_playwright() as playwright:
+        started = await playwright.chromium.launch(
+            executable_path=find_browser(""), args=[LOOPBACK_ONLY, "--disable-gpu"]
+        )
+        yield started
+        await started.close()
+
+
+@pytest.fixture
+def site():
+    started = Site()
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def stage(browser, home, site, tmp_path):
+    return Stage(browser, home, site, tmp_path / "downloads")

@@ -1,0 +1,136 @@
+"""Teaching and running in one process, in a browser that the tests share."""
+
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from understudy.app import teaching
+from understudy.app.running import Options, Runner, bind_values
+from understudy.core.settings import load_settings
+from understudy.core.store import Store
+from understudy.skills.ask import values_from
+from understudy.skills.library import Library
+from understudy.skills.prose import step_line
+from understudy.skills.sites import Move, site_of
+from understudy.surfaces.browser.surface import BrowserSurface
+from understudy.surfaces.browser.tabs import Tabs
+from understudy.teach.drafting import Brief
+
+PAUSE = 170  # Milliseconds. A person is never faster than this, and the recorder looks again within it.
+
+
+@dataclass
+class Person:
+    """Real key and pointer events, at a person's pace. `page` is Playwright's, for anything else."""
+
+    page: object
+
+    def find(self, target):
+        return self.page.locator(target).first if isinstance(target, str) else target
+
+    async def pause(self):
+        await self.page.context.pages[0].wait_for_timeout(PAUSE)
+
+    async def click(self, target, **options):
+        await self.find(target).click(**options)
+        await self.pause()
+
+    async def type(self, target, text):
+        """Click a field, and type over what it holds."""
+        await self.find(target).click()
+        await self.page.keyboard.press("ControlOrMeta+a")
+        await self.keys(text)
+
+    async def keys(self, text):
+        await self.page.keyboard.type(text)
+        await self.pause()
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.page.keyboard.press(key)
+        await self.pause()
+
+    async def choose(self, target, label):
+        """Walk a native select to an option. Playwright's own way sends events that no person does."""
+        select = self.find(target)
+        distance = await select.evaluate(
+            "(s, t) => [...s.options].findIndex(o => o.text === t) - s.selectedIndex", label
+        )
+        await self.click(select)
+        await self.press(*["ArrowDown" if distance > 0 else "ArrowUp"] * abs(distance), "Enter")
+
+    async def bar(self, label):
+        """Press a button of the recorder's bar, which only the browser's own tools can see into."""
+        session = await self.page.context.new_cdp_session(self.page)
+        nodes = (await session.send("Accessibility.getFullAXTree"))["nodes"]
+        [button] = [n for n in nodes if n.get("role", {}).get("value") == "button" and n["name"]["value"] == label]
+        quad = (await session.send("DOM.getBoxModel", {"backendNodeId": button["backendDOMNodeId"]}))["model"]["border"]
+        await self.page.mouse.click((quad[0] + quad[4]) / 2, (quad[1] + quad[5]) / 2)
+        await self.pause()
+
+
+@dataclass
+class Stage:
+    """Teaches and runs the skill `task` on `site`."""
+
+    browser: object
+    home: object
+    site: object
+    downloads: object
+    draft: object = None
+    cookies: list = field(default_factory=list)
+
+    @property
+    def skill(self):
+        return Library(self.home).load("task")
+
+    @property
+    def steps(self):
+        return [step_line(step) for step in self.skill.steps]
+
+    @asynccontextmanager
+    async def surface(self, **context_options):
+        context = await self.browser.new_context(**context_options)
+        context.set_default_timeout(15_000)
+        await context.add_cookies(self.cookies)
+        tabs = Tabs(await context.new_page(), self.downloads)
+        try:
+            yield BrowserSurface(tabs, 15, private=True)
+        finally:
+            await tabs.finish()
+            await context.close()
+
+    async def teach(self, goal, demonstration, *, start="/", **given):
+        """Record `demonstration(person)` and publish it. What the site was sent meanwhile is forgotten."""
+        async with self.surface() as surface:
+            person = Person(surface.tabs.current)
+            await person.page.goto(self.site.url + start)
+
+            async def attend(_):
+                await person.pause()
+                await demonstration(person)
+                await person.pause()
+                await person.pause()
+
+            self.draft = await teaching.record(self.home, surface, Brief("task", goal, given), attend)
+        teaching.publish(self.home, self.draft)
+        self.site.posts.clear()
+        return self.skill
+
+    async def run(self, ask=None, *, options=None, context=None, patience=2.0, **params):
+        skill, settings = self.skill, load_settings(self.home)
+        settings = replace(settings, run=replace(settings.run, patience=patience, timeout=15.0))
+        bindings = bind_values(self.home, skill, {**(values_from(skill, ask) if ask else {}), **params})
+        async with self.surface(**context or {}) as surface:
+            with Store(self.home) as store:
+                move = Move(site_of(skill.start))
+                return await Runner(self.home, settings, store, surface, skill, move, options or Options()).run(
+                    bindings
+                )
+
+    async def done(self, ask=None, **params):
+        """Run, and insist on success."""
+        result = await self.run(ask, **params)
+        assert result.status == "done", f"{result.reason}\n" + "\n".join(self.steps)
+        return result
