@@ -138,7 +138,8 @@ async def _run_each(
     rest = "".join(
         f", {count} {key.replace('_', ' ')}" for key in ("halted", "failed", "not_run") if (count := counts[key])
     )
-    told = f"{tally['done']} of {len(rows)} rows {'would be entered' if options.dry_run else 'done'}{rest}, in {seconds:.1f} s."
+    verb = "would be entered" if options.dry_run else "done"
+    told = f"{tally['done']} of {len(rows)} rows {verb}{rest}, in {seconds:.1f} s."
     terminal.result(
         {"status": status, "rows": len(rows), **counts, "seconds": seconds, "dry_run": options.dry_run}, told
     )

@@ -48,7 +48,8 @@ def read_table(path: Path, column: Callable[[str], str | None]) -> list[Row]:
             continue
         if any(cells[len(header) :]):
             raise InputError(
-                f"Line {line} of {path} has more cells than the header. Put quotes around a value with “{separator}” in it."
+                f"Line {line} of {path} has more cells than the header. "
+                f"Put quotes around a value with “{separator}” in it."
             )
         padded = cells + [""] * len(header)
         table.append(Row(line, {name: cell for name, cell in zip(names, padded, strict=False) if name}))

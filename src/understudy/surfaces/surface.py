@@ -13,7 +13,8 @@ from understudy.surfaces.element import Box, Element
 from understudy.surfaces.screen import Screen
 
 Verb = Literal[
-    "open", "back", "tab", "click", "fill", "insert", "choose", "tick", "press", "hover", "drag", "scroll", "upload", "read"
+    "open", "back", "tab", "click", "fill", "insert", "choose", "tick", "press",
+    "hover", "drag", "scroll", "upload", "read"
 ]  # fmt: skip
 
 

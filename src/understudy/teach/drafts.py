@@ -78,7 +78,7 @@ class Drafts:
             path.unlink(missing_ok=True)
 
     def private(self, name: str) -> dict[str, Any]:
-        """What may hold a password, and so is kept with the secrets: the brief while recording, and the secrets after."""
+        """What may hold a password, and so is kept with the secrets: the brief, and later the passwords."""
         found: dict[str, Any] = json.loads(self._secrets.get(f"draft/{name}") or "{}")
         return found
 

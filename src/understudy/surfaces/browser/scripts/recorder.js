@@ -147,6 +147,7 @@ function startRecorder(post, hint) {
   // A click with no pointer is a key on a button. The one that Enter in a field sends to the form's button is not.
   on("click", (event, target) => {
     if (event.detail || event.pointerType || !target.matches(":focus") || ["checkbox", "radio", "file"].includes(target.type)) return;
+    if (target.closest("select")) return;
     if (performance.now() - lastKey.time < 50 && lastKey.reported) return;
     look();
     lastClick = target;
