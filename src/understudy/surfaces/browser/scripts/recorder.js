@@ -53,7 +53,7 @@ function startRecorder(post, hint) {
 
   const hovers = trackHovers(on);
   const bar = showBar(hint, (request) => {
-    const selected = request !== "stop" && request && selection();
+    const selected = request && request !== "stop" ? selection() : null;
     if (selected?.text.trim()) return mark(request, selected.node, selected.text);
     send({ kind: request === "stop" ? "stop" : "mode", how: request });
   });
