@@ -69,6 +69,7 @@ function showBar(hint, request) {
       outline.style.display = "none";
     },
     confirm(kind) {
+      status.style.minWidth = `${status.offsetWidth}px`; // Or Stop would slide away just as the person reaches for it.
       status.textContent = MARKED[kind];
       setTimeout(() => mode || (status.textContent = hint), 1500);
     },
