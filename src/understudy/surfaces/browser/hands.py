@@ -15,6 +15,7 @@ from understudy.surfaces.surface import Action, NotPerformedError
 
 MODIFIERS = ("ControlOrMeta", "Shift", "Alt")
 DRAG_MOVES = 8  # Libraries start a drag only once they have seen the pointer travel.
+DRAG_START = 10  # Pixels.
 CHOOSER_PATIENCE = 3.0  # Seconds.
 
 
@@ -92,11 +93,11 @@ class Hands:
 
     async def _type(self, action: Action) -> None:
         text, keyboard = action.values[0], self.frame.page.keyboard
+        if action.element and "multiline" not in action.element.states and "\n" in text:
+            raise NotPerformedError("the field takes one line, and the value has several")
         where = action.how if action.verb == "insert" else "all"
         if await self._inside("prepare", action.element, where, *action.values[:2]) == "set":
             return
-        if action.element and "multiline" not in action.element.states and "\n" in text:
-            raise NotPerformedError("the field takes one line, and the value has several")
         if action.verb == "fill" and (not text or action.how == "keys"):
             await keyboard.press("Delete")
         # Text goes in whole, whatever the keyboard layout. The last letter is a key, for pages that listen for keys.
@@ -113,8 +114,12 @@ class Hands:
         start, end = await source.bounding_box(), await place.bounding_box()
         if not (start and end):
             raise NotPerformedError("it left the page")
-        x, y = end["x"] + end["width"] * action.point[0], end["y"] + end["height"] * action.point[1]
         await mouse.down()
+        await mouse.move(start["x"] + start["width"] / 2 + DRAG_START, start["y"] + start["height"] / 2, steps=2)
+        x, y = end["x"] + end["width"] * action.point[0], end["y"] + end["height"] * action.point[1]
+        # A place that is out of view is brought in once the drag has begun, as a person's would be.
+        if shift := await inside.call(self.frame, "reveal", action.to and action.to.ref, action.point):
+            x, y = x + shift[0], y + shift[1]
         await mouse.move(x, y, steps=DRAG_MOVES)
         await mouse.move(x, y)  # A native drop needs a second move over its place.
         await mouse.up()
@@ -122,6 +127,9 @@ class Hands:
     async def _upload(self, action: Action) -> None:
         if action.element and action.element.role == "file":
             await (await self._handle("element", action.element)).set_input_files(list(action.values))
+            return
+        if action.how == "drop":
+            await self._drop_files(action)
             return
         try:
             async with self.frame.page.expect_file_chooser(timeout=CHOOSER_PATIENCE * 1000) as chooser:
@@ -132,7 +140,7 @@ class Hands:
             await (await chooser.value).set_files(list(action.values))
 
     async def _drop_files(self, action: Action) -> None:
-        box = await (await self._handle("element", action.element)).bounding_box()
+        box = await (await self._handle("clickable", action.element)).bounding_box()
         if not box:
             raise NotPerformedError("it left the page")
         session = await self.frame.page.context.new_cdp_session(self.frame.page)

@@ -13,6 +13,9 @@ from understudy.surfaces.element import Element
 
 REFS_PER_DOCUMENT = 10**8  # As in tree.js.
 _ABSENT = "understudy: not installed"
+# The files share one scope.
+_LOOKING_AND_ACTING = ("roles.js", "tree.js", "hands.js")
+_RECORDING = ("bar.js", "marking.js", "fields.js", "hovers.js", "pointer.js", "keys.js", "hooks.js", "recorder.js")
 
 
 class Tree(msgspec.Struct, array_like=True):
@@ -34,7 +37,7 @@ def _source(*names: str) -> str:
 @cache
 def _installed() -> tuple[str, str]:
     """Where the script keeps itself in a page, and the script. A page may outlive a version of Understudy."""
-    body = _source("roles.js", "tree.js", "hands.js", "hovers.js", "bar.js", "recorder.js", "session.js")
+    body = _source(*_LOOKING_AND_ACTING, *_RECORDING)
     body = f"const BAR_STYLE = {json.dumps(_source('bar.css'))};\n{body}"
     home = f'window[Symbol.for("understudy {hashlib.sha256(body.encode()).hexdigest()[:12]}")]'
     return home, f'void ({home} ??= (() => {{ "use strict";\n{body}\nreturn hands; }})());'

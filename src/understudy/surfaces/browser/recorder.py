@@ -6,6 +6,7 @@ import secrets
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -34,6 +35,7 @@ class Recorder:
         self._shown: Page | None = None
         self._acted = tabs.current
         self._in_order = asyncio.Lock()
+        self._one_mode = asyncio.Lock()
         self._live = False
 
     @asynccontextmanager
@@ -69,6 +71,17 @@ class Recorder:
                 await asyncio.wait_for(work(frame), FRAME_PATIENCE)
 
         await asyncio.gather(*(attempt(frame) for page in self._tabs.pages for frame in page.frames))
+
+    async def _set_mode(self, mode: str) -> None:
+        """Tell every frame, and the bars last, so that a bar never asks for a click that a frame would let through."""
+
+        async def tell(frame: Frame, *, bars: bool) -> None:
+            if bars == (frame.parent_frame is None):
+                await inside.call(frame, "setMode", mode)
+
+        async with self._one_mode:
+            await self._in_each_frame(partial(tell, bars=False))
+            await self._in_each_frame(partial(tell, bars=True))
 
     def _watch(self, page: Page) -> None:
         page.on("request", lambda request: self._requested(page, request))
@@ -125,7 +138,7 @@ class Recorder:
             case "stop":
                 self._stop()
             case "mode":
-                self._tabs.spawn(self._in_each_frame(lambda each: inside.call(each, "setMode", message["how"])))
+                self._tabs.spawn(self._set_mode(message["how"]))
             case "leaving":
                 if frame is page.main_frame:
                     self._leaving.add(page)
@@ -141,7 +154,7 @@ class Recorder:
                 self._observe(gesture)
 
     async def _arrived(self, page: Page, how: str, referrer: str, now: float) -> None:
-        """Record a navigation that no click explains: an address typed, or the Back button."""
+        """Record a navigation that no click explains: an address typed, or Back or Forward."""
         address = self._addresses.pop(page, "")
         is_new = page not in self._known and page is not self._tabs.pages[0]
         explained = page in self._leaving or (is_new and await page.opener() is not None)
@@ -152,7 +165,7 @@ class Recorder:
             return
         if how == "back_forward":
             self._observe(Gesture(time=now, kind="back"))
-        elif how == "navigate" and not referrer:
+        elif how == "forward" or (how == "navigate" and not referrer):
             self._observe(Gesture(time=now, kind="open", values=[address], how="new" if is_new else ""))
 
     def _show(self, page: Page, now: float) -> None:

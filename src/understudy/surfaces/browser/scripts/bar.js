@@ -1,7 +1,13 @@
 // The bar that shows that recording is on. It lives in a closed shadow root, which no look and no step can enter.
 
 const BAR_PLACES = ["bottom centre", "top centre", "bottom left", "bottom right", "top right"];
-const MODE_HINTS = { read: "Click the value to read out. Esc cancels.", prove: "Click what proves success. Esc cancels." };
+const MODE_HINTS = {
+  read: "Click the value to read out. Esc cancels.",
+  prove: "Click what proves success. Esc cancels.",
+};
+const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+const CONFIRMATION_TIME = 1500; // milliseconds
+const PROBE_GAP = 20; // pixels between the points at which the bar looks under itself
 const MARKED = { read: "Value marked", prove: "Success marked" };
 
 function showBar(hint, request) {
@@ -31,23 +37,26 @@ function showBar(hint, request) {
   });
   // The page keeps its focus and its selection, and never hears of these events.
   host.addEventListener("mousedown", (event) => event.preventDefault());
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+  for (const type of POINTER_EVENTS) {
     host.addEventListener(type, (event) => event.stopPropagation());
   }
 
+  const isControl = (element) =>
+    element.closest("a, button, input, select, textarea, label") || getComputedStyle(element).cursor === "pointer";
   const coversControl = () => {
     const box = panel.getBoundingClientRect();
-    for (let x = box.left; x <= box.right; x += 20) {
+    for (let x = box.left; x <= box.right; x += PROBE_GAP) {
       for (const y of [box.top + 2, box.top + box.height / 2, box.bottom - 2]) {
         const under = document.elementsFromPoint(x, y).find((element) => element !== host);
-        if (under && (under.closest("a, button, input, select, textarea, label") || getComputedStyle(under).cursor === "pointer")) return true;
+        if (under && isControl(under)) return true;
       }
     }
     return false;
   };
   const attach = () => {
     // A modal dialog makes everything outside itself deaf to the pointer.
-    const parent = document.querySelector("dialog:modal") || document.documentElement;
+    const modal = [...nodes.values()].findLast((node) => node.localName === "dialog" && node.matches(":modal"));
+    const parent = modal || document.documentElement;
     if (!parent || host.parentNode === parent) return;
     parent.append(host);
     host.showPopover();
@@ -57,25 +66,39 @@ function showBar(hint, request) {
     owns: (event) => event.composedPath().includes(host),
     isOwn: (record) => record.target === host || [...record.addedNodes, ...record.removedNodes].includes(host),
     keepClear() {
+      if (window !== top) return;
       attach();
-      if (!panel.isConnected || panel.matches(":hover") || !coversControl()) return;
+      if (panel.matches(":hover") || !coversControl()) return;
       const current = panel.className;
-      if (!BAR_PLACES.some((place) => ((panel.className = `panel ${place}`), !coversControl()))) panel.className = current;
+      for (const place of BAR_PLACES) {
+        panel.className = `panel ${place}`;
+        if (!coversControl()) return;
+      }
+      panel.className = current;
     },
     setMode(next) {
       mode = next;
+      if (mode) attach();
       if (mode || !Object.values(MARKED).includes(status.textContent)) status.textContent = MODE_HINTS[mode] || hint;
       for (const button of buttons) button.ariaPressed = String(button.className === mode);
       outline.style.display = "none";
     },
     confirm(kind) {
+      // Or Stop would slide away just as the person reaches for it.
+      status.style.minWidth = `${status.offsetWidth}px`;
       status.style.minWidth = `${status.offsetWidth}px`; // Or Stop would slide away just as the person reaches for it.
       status.textContent = MARKED[kind];
-      setTimeout(() => mode || (status.textContent = hint), 1500);
+      setTimeout(() => mode || (status.textContent = hint), CONFIRMATION_TIME);
     },
     outline(element) {
       const { left, top, width, height } = element.getBoundingClientRect();
-      Object.assign(outline.style, { display: "block", left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` });
+      Object.assign(outline.style, {
+        display: "block",
+        left: `${left}px`,
+        top: `${top}px`,
+        width: `${width}px`,
+        height: `${height}px`,
+      });
     },
     remove: () => host.remove(),
   };

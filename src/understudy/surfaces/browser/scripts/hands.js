@@ -2,14 +2,22 @@
 
 // Fields with a picker of the browser's own take no typed text that is the same in every locale.
 const PICKED_TYPES = new Set(["date", "time", "datetime-local", "month", "week", "color", "range"]);
+// Where to try a click on an element, in fractions of its size.
+// prettier-ignore
+const AIMS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]];
 let complaints = [];
 let masks = [];
 
-addEventListener("invalid", ({ target }) => {
+function noteComplaint({ target }) {
   const complaint = `${declaredName(target).replace(/[:*\s]+$/, "") || target.name}: ${target.validationMessage}`;
   // Only a form that the browser refuses to send moves the focus to the field; a script's own checks do not.
-  setTimeout(() => target.matches(":focus") && (complaints.push(complaint), noteChange()));
-}, true);
+  setTimeout(() => {
+    if (!target.matches(":focus")) return;
+    complaints.push(complaint);
+    noteChange();
+  });
+}
+addEventListener("invalid", noteComplaint, true);
 
 function elementAt(ref) {
   const node = nodes.get(ref);
@@ -19,7 +27,11 @@ function elementAt(ref) {
 
 function topmostAt(x, y) {
   let element = document.elementFromPoint(x, y);
-  for (let inner; element?.shadowRoot && (inner = element.shadowRoot.elementFromPoint(x, y)) && inner !== element; ) element = inner;
+  while (element?.shadowRoot) {
+    const inner = element.shadowRoot.elementFromPoint(x, y);
+    if (!inner || inner === element) break;
+    element = inner;
+  }
   return element;
 }
 
@@ -27,7 +39,7 @@ function topmostAt(x, y) {
 function aimAt(element) {
   let cover = null;
   for (const box of element.getClientRects()) {
-    for (const [across, down] of [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]]) {
+    for (const [across, down] of AIMS) {
       const point = [box.left + box.width * across, box.top + box.height * down];
       const top = topmostAt(...point);
       if (top && (encloses(element, top) || top.shadowRoot?.contains(element))) return { point };
@@ -60,12 +72,16 @@ function setValue(element, value) {
 function placeCaretAfter(element, text) {
   if (!isEditor(element)) {
     const end = element.value.indexOf(text) + text.length;
-    return element.value.includes(text) && (element.setSelectionRange(end, end), true);
+    if (!element.value.includes(text)) return false;
+    element.setSelectionRange(end, end);
+    return true;
   }
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const start = walker.currentNode.data.replaceAll("\u00a0", " ").indexOf(text);
-    if (start >= 0) return getSelection().collapse(walker.currentNode, start + text.length), true;
+    if (start < 0) continue;
+    getSelection().collapse(walker.currentNode, start + text.length);
+    return true;
   }
   return false;
 }
@@ -91,7 +107,11 @@ const hands = {
   changed(milliseconds) {
     if (changedSinceLook) return true;
     return new Promise((resolve) => {
-      const finish = () => (changeListeners.delete(finish), clearTimeout(timer), resolve(true));
+      const finish = () => {
+        changeListeners.delete(finish);
+        clearTimeout(timer);
+        resolve(true);
+      };
       const timer = setTimeout(finish, milliseconds);
       changeListeners.add(finish);
     });
@@ -121,7 +141,9 @@ const hands = {
     const select = elementAt(ref);
     if (!select) return false;
     select.focus();
-    const chosen = [...select.options].filter((option) => !option.matches(":disabled") && labels.includes(tidy(option.label)));
+    const chosen = [...select.options].filter(
+      (option) => !option.matches(":disabled") && labels.includes(tidy(option.label)),
+    );
     if (select.multiple) for (const option of select.options) option.selected = chosen.includes(option);
     else select.selectedIndex = chosen[0]?.index ?? select.selectedIndex;
     for (const type of ["input", "change"]) select.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
@@ -139,8 +161,8 @@ const hands = {
     const element = elementAt(ref);
     if (!element) return null;
     const hadFocus = element.matches(":focus");
-    if (isInput(element) && (PICKED_TYPES.has(element.type) || element.readOnly)) {
-      if (!element.readOnly) element.focus();
+    if (isInput(element) && PICKED_TYPES.has(element.type)) {
+      element.focus();
       setValue(element, value);
       return "set";
     }
@@ -154,12 +176,25 @@ const hands = {
 
   // Scrolls the pane that holds an element by so many screenfuls, or with 0 to its end.
   scroll(ref, pages) {
-    const scrolls = (node) => node.scrollHeight > node.clientHeight + 4 && /auto|scroll/.test(getComputedStyle(node).overflowY);
+    const scrolls = (node) =>
+      node.scrollHeight > node.clientHeight + 4 && /auto|scroll/.test(getComputedStyle(node).overflowY);
     let pane = ref ? elementAt(ref) : null;
     while (pane && pane !== document.documentElement && !scrolls(pane)) pane = parentOf(pane);
     if (!pane || pane === document.documentElement) pane = document.scrollingElement;
     pane.scrollBy({ top: pages ? pages * pane.clientHeight : pane.scrollHeight, behavior: "instant" });
     return true;
+  },
+
+  // Scrolls a point of an element into view, and says how far the element moved.
+  reveal(ref, [across, down]) {
+    const element = elementAt(ref);
+    if (!element) return null;
+    const before = element.getBoundingClientRect();
+    const [x, y] = [before.left + before.width * across, before.top + before.height * down];
+    if (x >= 0 && x < innerWidth && y >= 0 && y < innerHeight) return null;
+    element.scrollIntoView({ block: down < 0.5 ? "start" : "end", inline: "center", behavior: "instant" });
+    const after = element.getBoundingClientRect();
+    return [after.left - before.left, after.top - before.top];
   },
 
   // An animation hides an element without touching the document, so the page cannot tell and no policy forbids it.

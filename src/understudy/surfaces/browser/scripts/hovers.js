@@ -1,52 +1,75 @@
 // Which element's hovering brought another into view, so that a menu can be opened again the same way.
 
-const AFTER_PRESS = 300; // milliseconds in which a change is put down to the press and not to the pointer
+const AFTER_PRESS = 300; // milliseconds in which a late change is put down to the press and not to the pointer
 const MENU_GAP = 48; // pixels between a menu and what opens it
+const MOST_HIDDEN = 2000; // elements to check each time the pointer enters something
+const MOST_RECORDS = 50;
+const MOST_LEVELS = 4; // of menus within menus
+const ROWS = "tr, li, article, [role=row], [role=listitem]";
 
-function trackHovers(on) {
-  const openers = new WeakMap();
-  let hovered = null;
+function isBeside(one, other) {
+  const [a, b] = [one, other].map((element) => element.getBoundingClientRect());
+  return Math.max(a.left - b.right, b.left - a.right, a.top - b.bottom, b.top - a.bottom) < MENU_GAP;
+}
+
+// Whether an element lies where a menu or a row's actions would, for what is under the pointer.
+function belongsTo(element, hovered) {
+  if (encloses(element, hovered)) return false;
+  const floats = ["absolute", "fixed"].includes(getComputedStyle(element).position);
+  const row = hovered.closest(ROWS) || parentOf(hovered);
+  const isInRow = row && row !== document.body && encloses(row, element) && row.matches(":hover");
+  return isInRow || (floats && isBeside(element, hovered));
+}
+
+function trackHovers(recorder) {
+  const openers = new WeakMap(); // null for what a press brought up
+  let hovered = null; // null from a press until the pointer enters something else
+  let isEntering = false;
   let pressedAt = -Infinity;
 
-  const isBeside = (one, other) => {
-    const [a, b] = [one, other].map((element) => element.getBoundingClientRect());
-    return Math.max(a.left - b.right, b.left - a.right, a.top - b.bottom, b.top - a.bottom) < MENU_GAP;
-  };
-  const credit = (element) => {
-    if (!hovered?.isConnected || openers.has(element) || performance.now() - pressedAt < AFTER_PRESS) return;
-    if (encloses(element, hovered) || !element.checkVisibility({ visibilityProperty: true })) return;
-    const floats = ["absolute", "fixed"].includes(getComputedStyle(element).position);
-    const row = hovered.closest("tr, li, article, [role=row], [role=listitem]") || parentOf(hovered);
-    if ((floats && isBeside(element, hovered)) || (row !== document.body && encloses(row, element) && row.matches(":hover"))) {
-      openers.set(element, hovered);
-    }
-  };
-  const creditHidden = () => hidden.slice(0, 2000).forEach(credit);
-
-  on("pointerover", (_, target) => {
-    hovered = target;
-    creditHidden();
-  }, { passive: true });
-  for (const type of ["pointerdown", "keydown"]) {
-    on(type, () => {
-      // What appears from here on is the press's doing, until the pointer enters something else.
-      setTimeout(() => ((hovered = null), (pressedAt = performance.now())));
-    });
+  function credit(element, opener) {
+    if (!element.checkVisibility({ visibilityProperty: true })) openers.delete(element);
+    else if (openers.has(element)) return;
+    else if (!opener) openers.set(element, null);
+    else if (opener.isConnected && belongsTo(element, opener)) openers.set(element, opener);
+  }
+  function creditHidden(opener) {
+    for (const element of hidden.slice(0, MOST_HIDDEN)) credit(element, opener);
   }
 
+  recorder.on("pointerover", (_, target) => {
+    hovered = target;
+    isEntering = true;
+    setTimeout(() => (isEntering = false));
+    creditHidden(hovered);
+  });
+  for (const type of ["pointerdown", "keydown"]) {
+    recorder.on(type, () => {
+      hovered = null;
+      pressedAt = performance.now();
+    });
+  }
+  // Styles open a menu with no change to the document when something takes the focus.
+  recorder.on("click", () => creditHidden(null));
+
   return {
-    noteAdded(records) {
-      if (!hovered) return;
-      creditHidden();
-      for (const record of records.slice(0, 50)) for (const node of record.addedNodes) if (node.nodeType === Node.ELEMENT_NODE) credit(node);
+    noteChange(records) {
+      const isOwedToPress = !isEntering && performance.now() - pressedAt < AFTER_PRESS;
+      const opener = isOwedToPress ? null : hovered;
+      creditHidden(opener);
+      for (const record of records.slice(0, MOST_RECORDS)) {
+        for (const node of record.addedNodes) if (node.nodeType === Node.ELEMENT_NODE) credit(node, opener);
+      }
     },
     // The elements to hover over, outermost first, for a target to show.
     leadingTo(target) {
       const chain = [];
-      for (let node = target; node && chain.length < 4; ) {
+      let node = target;
+      while (node && chain.length < MOST_LEVELS) {
         const opener = openers.get(node);
-        if (opener?.isConnected && !chain.includes(opener)) chain.unshift((node = opener));
-        else node = parentOf(node);
+        const isNext = opener?.isConnected && !chain.includes(opener);
+        if (isNext) chain.unshift(opener);
+        node = isNext ? opener : parentOf(node);
       }
       return chain;
     },

@@ -1,22 +1,26 @@
 // What an element is and what it is called, in the terms of surfaces/element.py.
 
+// prettier-ignore
 const TAG_ROLES = {
   button: "button", summary: "button", textarea: "textbox", option: "option", dialog: "dialog", table: "table",
   tr: "row", td: "cell", li: "listitem", article: "article", fieldset: "group", section: "region", nav: "navigation",
   legend: "heading", caption: "heading", h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading",
   h6: "heading", img: "image", svg: "image",
 };
+// prettier-ignore
 const INPUT_ROLES = {
   button: "button", submit: "button", reset: "button", image: "button", checkbox: "checkbox", radio: "radio",
   range: "slider", file: "file",
 };
+// prettier-ignore
 const ARIA_ROLES = {
   switch: "checkbox", menuitemcheckbox: "checkbox", menuitemradio: "menuitem", searchbox: "textbox",
   spinbutton: "textbox", alertdialog: "dialog", status: "alert", grid: "table", treegrid: "table", gridcell: "cell",
   rowheader: "cell", radiogroup: "group", img: "image",
 };
-for (const role of `button link tab menuitem option treeitem checkbox radio combobox listbox textbox slider dialog alert
-  table row cell columnheader listitem article group region navigation heading`.split(/\s+/)) ARIA_ROLES[role] = role;
+const SAME_ROLES = `button link tab menuitem option treeitem checkbox radio combobox listbox textbox slider dialog alert
+  table row cell columnheader listitem article group region navigation heading`;
+for (const role of SAME_ROLES.split(/\s+/)) ARIA_ROLES[role] = role;
 
 const FIELD_ROLES = new Set(["textbox", "combobox", "listbox", "checkbox", "radio", "slider", "file"]);
 const BUTTON_ROLES = new Set(["button", "link", "tab", "menuitem", "option", "treeitem"]);
@@ -28,7 +32,10 @@ const secretFields = new WeakSet();
 const tidy = (text) => (text || "").replace(/[\s\ue000-\uf8ff]+/g, " ").trim();
 const parentOf = (node) => node.assignedSlot || node.parentElement || node.getRootNode().host || null;
 const isInput = (element) => element.localName === "input";
-const isEditor = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
+const isTick = (element) => isInput(element) && (element.type === "checkbox" || element.type === "radio");
+// In a document that is editable as a whole, the editor is its body.
+const isEditor = (element) =>
+  element.isContentEditable && (element === document.body || !element.parentElement?.isContentEditable);
 const isTextInput = (element) => element.localName === "textarea" || (isInput(element) && !INPUT_ROLES[element.type]);
 const isIcon = (element) => !element.firstElementChild && ICON_FONT.test(element.getAttribute("class") || "");
 
@@ -43,6 +50,8 @@ function childrenOf(element) {
   return assigned.length ? assigned : element.childNodes;
 }
 
+const headsItsRow = (th) => th.parentElement?.querySelector(":scope > td") && !th.closest("thead");
+
 function roleOf(element) {
   const tag = element.localName;
   if (tag === "select") return element.multiple || element.size > 1 ? "listbox" : "combobox";
@@ -52,7 +61,7 @@ function roleOf(element) {
   if (element.getAttribute("aria-haspopup") === "listbox") return "combobox";
   if (declared) return declared;
   if (tag === "a") return element.hasAttribute("href") ? "link" : "text";
-  if (tag === "th") return element.parentElement?.querySelector(":scope > td") && !element.closest("thead") ? "cell" : "columnheader";
+  if (tag === "th") return headsItsRow(element) ? "cell" : "columnheader";
   return TAG_ROLES[tag] || "text";
 }
 
@@ -62,7 +71,10 @@ function wordsIn(node, except) {
   if (node.nodeType !== Node.ELEMENT_NODE || node === except || isIcon(node)) return "";
   if (node.matches("select, textarea, script, style, [role=combobox], [role=listbox]")) return "";
   let text = "";
-  for (const child of childrenOf(node)) if (child.ariaHidden !== "true") text += wordsIn(child, except);
+  for (const child of childrenOf(node)) {
+    const isHidden = child.nodeType === Node.ELEMENT_NODE && getComputedStyle(child).display === "none";
+    if (child.ariaHidden !== "true" && !isHidden) text += wordsIn(child, except);
+  }
   return getComputedStyle(node).display === "inline" ? text : ` ${text} `;
 }
 
@@ -112,11 +124,15 @@ function editorText(element) {
     if (block && text && !text.endsWith("\n")) text += "\n";
   };
   visit(element);
-  return text.replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
+  return text
+    .replace(/\u00a0/g, " ")
+    .replace(/[\u200b\ufeff]/g, "")
+    .replace(/\n+$/, "");
 }
 
 function valueOf(element) {
-  if (element.localName === "select") return [...element.selectedOptions].map((option) => tidy(option.label)).join("\n");
+  if (element.localName === "select")
+    return [...element.selectedOptions].map((option) => tidy(option.label)).join("\n");
   if (isInput(element) && element.type === "file") return [...element.files].map((file) => file.name).join("\n");
   if (isEditor(element)) return editorText(element);
   return isTextInput(element) || element.type === "range" ? element.value : element.getAttribute("aria-valuenow") || "";

@@ -5,6 +5,10 @@ const MOST_ELEMENTS = 100000;
 const MOST_DEPTH = 400;
 const MOST_TEXT = 20000;
 const SKIPPED = new Set(["script", "style", "noscript", "template", "head", "br", "wbr", "understudy-bar"]);
+const OFF_SCREEN = -2000; // pixels; further left than this is a way of hiding
+const LINE_BREAK = { text: "", inline: false };
+// The places in a listed element, which is an array in the order of surfaces/element.py.
+const [REF, PARENT, NAME, TEXT, VALUE, STATES] = [0, 1, 3, 4, 5, 7];
 const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
 
 const firstRef = (1 + (crypto.getRandomValues(new Uint32Array(1))[0] % 9e6)) * REFS_PER_DOCUMENT;
@@ -26,8 +30,14 @@ function noteChange(records) {
 function watch(root) {
   if (watchedRoots.has(root)) return;
   watchedRoots.add(root);
-  new MutationObserver(noteChange).observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-  for (const type of ["transitionend", "animationend", "readystatechange", "toggle"]) root.addEventListener(type, noteChange, true);
+  new MutationObserver(noteChange).observe(root, {
+    subtree: true,
+    childList: true,
+    attributes: true,
+    characterData: true,
+  });
+  for (const type of ["transitionend", "animationend", "readystatechange", "toggle"])
+    root.addEventListener(type, noteChange, true);
 }
 
 function refOf(node) {
@@ -60,6 +70,7 @@ function attributesOf(element, role) {
 function iconOf(element) {
   const hints = [];
   for (const node of [element, ...[...element.querySelectorAll("*")].slice(0, 6)]) {
+    if (node instanceof HTMLElement && !node.checkVisibility()) continue;
     if (node !== element) hints.push(node.getAttribute("class"));
     hints.push(node.getAttribute("data-icon"), isIcon(node) && node.textContent);
     const source = node.localName === "use" ? node.href.baseVal : node.localName === "img" && node.getAttribute("src");
@@ -78,8 +89,10 @@ function statesOf(element, role, style, parentStyle) {
   if (role === "text" && !element.hasAttribute("aria-expanded")) return states;
   const native = standsFor.get(element) || element;
   if (native.matches(":disabled") || aria("disabled") === "true") states.push("disabled");
-  if (aria("expanded") === "false" || (element.localName === "summary" && !element.parentElement.open)) states.push("collapsed");
-  if (aria("selected") === "true" || element.selected || (aria("current") || "false") !== "false") states.push("selected");
+  const isClosedSummary = element.localName === "summary" && !element.parentElement?.open;
+  if (aria("expanded") === "false" || isClosedSummary) states.push("collapsed");
+  const isCurrent = (aria("current") || "false") !== "false";
+  if (aria("selected") === "true" || element.selected || isCurrent) states.push("selected");
   if (role === "dialog" && (aria("modal") === "true" || element.matches(":modal"))) states.push("modal");
   if (!FIELD_ROLES.has(role)) return states;
   if (isTextInput(element) || isEditor(element)) states.push(element.readOnly ? "readonly" : "editable");
@@ -96,7 +109,12 @@ function statesOf(element, role, style, parentStyle) {
 function isUsedUnseen(element) {
   if (!isInput(element)) return false;
   if (element.type === "file") return true;
-  return ["checkbox", "radio"].includes(element.type) && [...element.labels].some((label) => label.checkVisibility());
+  return isTick(element) && [...element.labels].some((label) => label.checkVisibility());
+}
+
+function isFoldedAway(element) {
+  const parent = element.parentElement;
+  return parent?.localName === "details" && !parent.open && element.localName !== "summary";
 }
 
 function adoptStandIn(select) {
@@ -116,7 +134,7 @@ function snapshot() {
 
   const add = (node, parent, role, attrs, states) => {
     const entry = [refOf(node), parent, role, "", "", "", attrs, states];
-    nodes.set(entry[0], node);
+    nodes.set(entry[REF], node);
     list.push(entry);
     return entry;
   };
@@ -130,12 +148,15 @@ function snapshot() {
     for (const child of childrenOf(element)) {
       const start = list.length;
       const isText = child.nodeType === Node.TEXT_NODE;
-      if (child.localName === "br") (run = null), (whole += " "), blocks++;
-      const seen = isText ? { text: child.data, inline: true } : visit(child, entry[0], style, depth + 1);
+      let seen = LINE_BREAK;
+      if (isText) seen = { text: child.data, inline: true };
+      else if (child.localName !== "br") seen = visit(child, entry[REF], style, depth + 1);
       if (!seen) continue;
       whole += seen.inline ? seen.text : ` ${seen.text} `;
-      if (!seen.inline) (run = null), blocks++;
-      else {
+      if (!seen.inline) {
+        run = null;
+        blocks++;
+      } else {
         if (!run) runs.push((run = { text: "", start, first: null }));
         run.text += seen.text;
         run.end = list.length;
@@ -146,11 +167,13 @@ function snapshot() {
     // Last first, so that inserting a run does not move the ones that are still to come.
     for (const { text, start, end, first } of runs.reverse()) {
       if (!first || !tidy(text)) continue;
-      for (let index = start; index < end; index++) if (!list[index][7].includes("part")) list[index][7].push("part");
-      const holder = blocks ? add(first, entry[0], "text", { tag: "#text" }, []) : entry;
-      holder[4] = tidy(text).slice(0, MOST_TEXT);
+      for (let index = start; index < end; index++)
+        if (!list[index][STATES].includes("part")) list[index][STATES].push("part");
+      const holder = blocks ? add(first, entry[REF], "text", { tag: "#text" }, []) : entry;
+      holder[TEXT] = tidy(text).slice(0, MOST_TEXT);
       if (!blocks) continue;
-      for (let index = start; index < end; index++) if (list[index][1] === entry[0]) list[index][1] = holder[0];
+      for (let index = start; index < end; index++)
+        if (list[index][PARENT] === entry[REF]) list[index][PARENT] = holder[REF];
       list.splice(start, 0, list.pop());
     }
     return whole.slice(0, MOST_TEXT);
@@ -161,19 +184,22 @@ function snapshot() {
     if (depth > MOST_DEPTH || list.length > MOST_ELEMENTS) return null;
     const style = getComputedStyle(element);
     const display = style.display;
-    const folded = element.parentElement?.localName === "details" && !element.parentElement.open && element.localName !== "summary";
-    let absent = display === "none" || folded || element.inert;
+    let absent = display === "none" || isFoldedAway(element) || element.inert;
     let unseen = absent || style.visibility !== "visible";
     if (!absent && display !== "contents") {
       const box = element.getBoundingClientRect();
       const tiny = box.width <= 1 || box.height <= 1;
-      absent = (tiny && style.overflow !== "visible" && element !== document.body) || box.right + scrollX < -2000;
+      absent = (tiny && style.overflow !== "visible" && element !== document.body) || box.right + scrollX < OFF_SCREEN;
       unseen ||= absent || (tiny && !element.firstChild && !element.shadowRoot);
     }
-    if (element.localName === "select" && (unseen || element.ariaHidden === "true")) return adoptStandIn(element), null;
+    if (element.localName === "select" && (unseen || element.ariaHidden === "true")) {
+      adoptStandIn(element);
+      return null;
+    }
     if (unseen && parentStyle.visibility === "visible") hidden.push(element);
     if (unseen && !isUsedUnseen(element) && (absent || !element.firstElementChild)) {
-      if (absent) for (const file of element.querySelectorAll("input[type=file]")) visit(file, parent, style, depth + 1);
+      if (absent)
+        for (const file of element.querySelectorAll("input[type=file]")) visit(file, parent, style, depth + 1);
       return null;
     }
 
@@ -184,37 +210,44 @@ function snapshot() {
     const entry = add(element, parent, role, attrs, usable ? statesOf(element, role, style, parentStyle) : []);
     if (element.shadowRoot) watch(element.shadowRoot);
     if (FIELD_ROLES.has(role)) {
-      if (unseen || !element.checkVisibility()) entry[7].push("concealed");
-      entry[3] = declaredName(native);
-      entry[5] = entry[7].includes("secret") ? "•".repeat(Math.sign(element.value.length)) : valueOf(native);
+      if (unseen || !element.checkVisibility()) entry[STATES].push("concealed");
+      entry[NAME] = declaredName(native);
+      entry[VALUE] = entry[STATES].includes("secret") ? "•".repeat(Math.sign(element.value.length)) : valueOf(native);
       const drawn = native === element && !element.matches("input, select, textarea") && !isEditor(element);
       if (!drawn) return { text: "", inline: false };
       const content = tidy(visitChildren(element, entry, style, depth));
-      if (role === "combobox") entry[5] = content;
-      else if (role !== "listbox") entry[3] ||= content;
+      if (role === "combobox") entry[VALUE] = content;
+      else if (role !== "listbox") entry[NAME] ||= content;
       return { text: "", inline: false };
     }
 
     const isPicture = role === "image" && !element.querySelector("a, text");
     const text = isPicture || isIcon(element) ? "" : visitChildren(element, entry, style, depth);
-    const pressable = BUTTON_ROLES.has(role) || entry[7].includes("pointer");
-    if (pressable || role === "dialog" || element.hasAttribute("aria-label")) entry[3] = declaredName(element);
-    if (BUTTON_ROLES.has(role)) entry[3] ||= tidy(text).slice(0, 200);
+    const pressable = BUTTON_ROLES.has(role) || entry[STATES].includes("pointer");
+    if (pressable || role === "dialog" || element.hasAttribute("aria-label")) entry[NAME] = declaredName(element);
+    if (BUTTON_ROLES.has(role)) entry[NAME] ||= tidy(text).slice(0, 200);
     if ((pressable || isPicture || isIcon(element)) && !tidy(text)) {
       // Text for screen readers, or a picture's description, names a control that shows no words.
       const picture = element.matches("img") ? element : element.querySelector("img[alt], [aria-label]");
-      entry[3] ||= tidy(wordsIn(element)).slice(0, 200) || tidy(picture?.alt || picture?.ariaLabel) || attrs.title || "";
+      entry[NAME] ||=
+        tidy(wordsIn(element)).slice(0, 200) || tidy(picture?.alt || picture?.ariaLabel) || attrs.title || "";
       const icon = iconOf(element);
       if (icon) attrs.icon = icon;
     }
-    const inline = (display.startsWith("inline") || display === "contents") && role !== "button" && !element.querySelector("input, select, textarea, button");
-    return { text, inline };
+    const flows = (display.startsWith("inline") || display === "contents") && role !== "button";
+    return { text, inline: flows && !element.querySelector("input, select, textarea, button") };
   };
 
-  const root = add(document, 0, "document", { site: self.origin }, document.readyState === "complete" ? [] : ["loading"]);
-  root[3] = tidy(window === top ? document.title : window.name || document.title);
+  const root = add(
+    document,
+    0,
+    "document",
+    { site: self.origin },
+    document.readyState === "complete" ? [] : ["loading"],
+  );
+  root[NAME] = tidy(window === top ? document.title : window.name || document.title);
   if (document.body && innerWidth > 1 && innerHeight > 1) {
-    visit(document.body, root[0], getComputedStyle(document.documentElement), 0);
+    visit(document.body, root[REF], getComputedStyle(document.documentElement), 0);
   }
   return list;
 }
