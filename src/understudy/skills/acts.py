@@ -2,18 +2,21 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 
 from msgspec.structs import replace
 
+from understudy.documents import values
 from understudy.skills import template
 from understudy.skills.bindings import Bindings
+from understudy.skills.calendars import turn_to
 from understudy.skills.fields import Entry, Typist
 from understudy.skills.halt import Halt
 from understudy.skills.model import Step
 from understudy.surfaces import words
 from understudy.surfaces.element import CHOOSERS, FIELDS, Element
 from understudy.surfaces.screen import Screen
-from understudy.surfaces.surface import Action
+from understudy.surfaces.surface import Action, Answer
 from understudy.surfaces.target import Target
 
 _DATE_HINT = re.compile(r"(dd|mm|yyyy)([-/.])(dd|mm)\2(dd|mm|yyyy)", re.IGNORECASE)
@@ -28,50 +31,72 @@ class Act:
 
 
 async def prepare(step: Step, target: Target, element: Element, bindings: Bindings, typist: Typist) -> Act:
-    """Work out the action. A drawn list is opened here, so that the action itself is the click on the choice."""
+    """Work out the action. A drawn list or calendar is opened here, so that the action itself is the click on the choice."""
     answers = [
         replace(each, question=bindings.text(each.question), text=bindings.text(each.text)) for each in step.answers
     ]
     is_list = element.role in CHOOSERS and not element.states & {"editable", "readonly"}
     if step.do == "choose" or (step.do == "fill" and is_list):
-        wanted = bindings.texts(step.value)
-        if (labels := await typist.native_choices(element, wanted)) is not None:
-            return Act(Action("choose", element, labels, answers=answers), Entry("choose", target, element, labels))
-        entry = Entry("choose", target, element, wanted)
-        if not wanted:
-            return Act(None)
-        for pattern in wanted[:-1]:
-            await typist.act(Action("click", await typist.open_to(element, pattern)), "chose from the list")
-            element = entry.field_on(typist.watch.screen) or element
-        return Act(Action("click", await typist.open_to(element, wanted[-1]), answers=answers), entry)
+        return await _choosing(Entry("choose", target, element, bindings.texts(step.value)), answers, typist)
     if step.do == "tick":
-        wanted = [bindings.text(step.value) or ("no" if step.how == "off" else "yes")]
-        entry = Entry("tick", target, element, wanted)
+        entry = Entry("tick", target, element, [bindings.text(step.value) or ("no" if step.how == "off" else "yes")])
         return Act(Action("tick", element, answers=answers) if entry.fault(typist.watch.screen) else None, entry)
+    if step.do == "fill" and "readonly" in element.states and _is_date(step, bindings):
+        return await _picking(step, Entry("fill", target, element, [bindings.text(step.value)]), bindings, typist)
     if step.do in {"fill", "insert"}:
-        if "readonly" in element.states and step.how != "picked":
-            raise Halt("value", "the field cannot be changed", unwritten=True)
-        text, following = _typed(step, element, bindings), bindings.text(step.following)
-        if following and words.tidy(following) not in words.tidy(element.value):
-            raise Halt("value", f"the field no longer holds “{following}”, after which the text goes", unwritten=True)
-        kept = [element.value] if step.do == "insert" and not following else []
-        return Act(
-            Action(step.do, element, [text, following], step.how), Entry(step.do, target, element, [text, *kept])
-        )
+        return _typing(step, target, element, bindings)
     if step.do == "upload":
         paths = bindings.texts(step.value)
-        return Act(
-            Action("upload", element, paths),
-            Entry("upload", target, element, paths) if element.role == "file" else None,
-        )
+        held = Entry("upload", target, element, paths) if element.role == "file" else None
+        return Act(Action("upload", element, paths, step.how, answers=answers), held)
     return Act(Action(step.do, element, [bindings.text(step.value)], step.how, answers=answers))
+
+
+async def _choosing(entry: Entry, answers: list[Answer], typist: Typist) -> Act:
+    box, wanted = entry.element, entry.values
+    if (labels := await typist.native_choices(box, wanted)) is not None:
+        return Act(Action("choose", box, labels, answers=answers), Entry("choose", entry.target, box, labels))
+    if not wanted:
+        return Act(None)
+    for pattern in wanted[:-1]:
+        await typist.act(Action("click", await typist.open_to(box, pattern)), "chose from the list")
+        box = entry.field_on(typist.watch.screen) or box
+    return Act(Action("click", await typist.open_to(box, wanted[-1]), answers=answers), entry)
+
+
+def _is_date(step: Step, bindings: Bindings) -> bool:
+    params = map(bindings.skill.param, template.names(step.value))
+    return step.how == "picked" or any(param and param.type == "date" for param in params)
+
+
+async def _picking(step: Step, entry: Entry, bindings: Bindings, typist: Typist) -> Act:
+    """Use the calendar. A value that is merely put into such a field shows there, and the application ignores it."""
+    days = [date.fromisoformat(plain) for plain in values.readings("date", bindings.text(step.value, plain=True))]
+    if not days or (len(days) > 1 and step.commit):
+        raise Halt("value", f"it is not clear which day “{entry.values[0]}” is", unwritten=True)
+    # Where day and month could be either way round, only what the field then shows can tell.
+    for day in days[:-1]:
+        await typist.act(Action("click", await turn_to(typist, entry.element, day)), "tried a day")
+        if await typist.confirm(entry) is None:
+            return Act(None, entry)
+    return Act(Action("click", await turn_to(typist, entry.element, days[-1])), entry)
+
+
+def _typing(step: Step, target: Target, field: Element, bindings: Bindings) -> Act:
+    if "readonly" in field.states:
+        raise Halt("value", "the field cannot be changed", unwritten=True)
+    text, following = _typed(step, field, bindings), bindings.text(step.following)
+    if following and words.tidy(following) not in words.tidy(field.value):
+        raise Halt("value", f"the field no longer holds “{following}”, after which the text goes", unwritten=True)
+    kept = [field.value] if step.do == "insert" and not following else []
+    return Act(Action(step.do, field, [text, following], step.how), Entry(step.do, target, field, [text, *kept]))
 
 
 def _typed(step: Step, field: Element, bindings: Bindings) -> str:
     """The text for a field. A date follows the field's own format, where the field has changed and declares one."""
     holes = template.holes(step.value)
     param = bindings.skill.param(holes[0].name) if holes and step.value == str(holes[0]) else None
-    if param and param.type == field.attrs.get("type") and param.type != "number":
+    if param and param.type in {"date", "time"} and param.type == field.attrs.get("type"):
         return bindings.text(step.value, plain=True)
     hint = field.attrs.get("placeholder", "")
     is_new = step.target is not None and hint != step.target.attrs.get("placeholder")

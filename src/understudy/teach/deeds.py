@@ -17,6 +17,7 @@ class Deed:
     Attributes:
         later: The screens that followed, up to the next deed.
         replaced: Some of the text that the field held at the start was deleted on the way.
+        masked: The field added characters of its own to what was typed.
         typed: For a choice from suggestions, the text that brought them up.
     """
 
@@ -28,6 +29,7 @@ class Deed:
     how: str = ""
     secret: bool = False
     replaced: bool = False
+    masked: bool = False
     typed: str = ""
     following: str = ""
     to: Element | None = None
@@ -76,7 +78,9 @@ def deeds_of(observations: Iterable[Observation]) -> list[Deed]:
                 deeds[-1].later.append(screen)
         elif isinstance(seen, Gesture):
             if seen.kind != "answer":
-                deeds.append(_deed(seen, screen))
+                # A drag is told in terms of the screen on which it began: the page may since have hidden its ends.
+                began = deeds[-1].screen if seen.kind == "drag" and deeds else screen
+                deeds.append(_deed(seen, began))
             elif deeds:
                 deeds[-1].answers.append(Answer(seen.values[0], seen.how != "no", seen.values[1]))
                 deeds[-1].time = seen.time
@@ -101,9 +105,10 @@ def _deed(gesture: Gesture, screen: Screen) -> Deed:
         element,
         list(gesture.values),
         gesture.time,
-        gesture.how,
+        "" if gesture.how == "masked" else gesture.how,
         gesture.secret,
         replaced=element is not None and insertion(element.value, gesture.kept) is None,
+        masked=gesture.how == "masked",
         to=screen.get(gesture.to),
         point=gesture.point,
     )

@@ -1,14 +1,17 @@
 """From all that a person did to what they meant: keys become values, and slips and idle moves drop out."""
 
+import re
 from collections.abc import Callable
 
 from understudy.surfaces import words
 from understudy.surfaces.element import CONTROLS, FIELDS
 from understudy.teach.deeds import Deed, insertion
-from understudy.teach.widgets import fold_calendars, fold_lists, fold_uploads
+from understudy.teach.widgets import fold_calendars, fold_lists, fold_switches, fold_uploads
 
 ENTERING = {"fill", "choose", "tick", "upload"}
 _NEED_NO_ELEMENT = {"open", "back", "press", "scroll"}
+_PROSE_TYPES = {"text", "search", "email", "url", "tel"}
+_MASK_MARKS = r"[\s()/+-]*"
 BACKGROUND_SIZE = 15  # Elements. A click on the bare part of something larger is a click on nothing.
 
 
@@ -16,10 +19,11 @@ def fold(deeds: list[Deed], goal: str) -> list[Deed]:
     deeds = _without(deeds, lambda deed, *_: deed.element is None and deed.verb not in _NEED_NO_ELEMENT)
     deeds = _fold_pointer(deeds)
     deeds = _fold_typing(deeds)
-    deeds = fold_uploads(fold_calendars(fold_lists(deeds)))
+    deeds = fold_uploads(fold_calendars(fold_lists(fold_switches(deeds))))
     deeds = _without(deeds, lambda deed, earlier, later: _is_idle(deed, earlier, later, goal))
     deeds = _fold_corrections(_fold_typing(deeds))
     for deed in deeds:
+        _unmask(deed, goal)
         _mark_insertion(deed)
     return deeds
 
@@ -38,18 +42,22 @@ def _fold_pointer(deeds: list[Deed]) -> list[Deed]:
     """Each press was recorded as a click. Some turned out to start a drag, a selection or a double click."""
     kept: list[Deed] = []
     for deed in deeds:
-        presses = 2 if deed.how == "double" else 1 if deed.verb in {"drag", "select"} else 0
-        for _ in range(presses):
-            if kept and kept[-1].verb == "click" and (deed.how != "double" or kept[-1].ref == deed.ref):
-                press = kept.pop()
-                deed.later, deed.consequences = press.later + deed.later, press.consequences + deed.consequences
-                if deed.verb != "drag" or (press.screen.get(deed.ref) and deed.to and press.screen.get(deed.to.ref)):
-                    deed.screen = press.screen
-                deed.element = deed.screen.get(deed.ref) or deed.element
-        if deed.verb == "select" or (deed.verb == "drag" and deed.to is None):
-            continue
-        kept.append(deed)
+        is_double = deed.how == "double"
+        for _ in range(2 if is_double else deed.verb in {"drag", "select"}):
+            if kept and kept[-1].verb == "click" and (not is_double or kept[-1].ref == deed.ref):
+                _start_with(kept.pop(), deed)
+        leads_nowhere = deed.verb == "drag" and deed.to is None
+        if deed.verb != "select" and not leads_nowhere:
+            kept.append(deed)
     return kept
+
+
+def _start_with(press: Deed, deed: Deed) -> None:
+    """Date a deed from the press that began it, when what is dragged was still in its old place."""
+    deed.later, deed.consequences = press.later + deed.later, press.consequences + deed.consequences
+    deed.screen = press.screen
+    deed.element = press.screen.get(deed.ref) or press.element
+    deed.to = deed.to and press.screen.get(deed.to.ref)
 
 
 def _fold_typing(deeds: list[Deed]) -> list[Deed]:
@@ -71,6 +79,7 @@ def _fold_typing(deeds: list[Deed]) -> list[Deed]:
 def _correct(first: Deed, second: Deed) -> None:
     first.values, first.how = second.values, second.how
     first.secret |= second.secret
+    first.masked |= second.masked
     if first.element and second.element:
         undid_original = second.replaced and second.element.value == first.element.value
         first.replaced |= undid_original or insertion(first.element.value, second.value) is None
@@ -81,22 +90,28 @@ def _fold_corrections(deeds: list[Deed]) -> list[Deed]:
     """Going back to a field before anything was sent changes its value, and adds no step."""
     kept: list[Deed] = []
     for deed in deeds:
-        earlier = None
-        for other in reversed(kept) if deed.verb in ENTERING else ():
-            if other.verb not in ENTERING or other.caused("write"):
-                break
-            if other.verb == deed.verb and (other.ref == deed.ref or _same_radio_group(other, deed)):
-                earlier = other
-                break
-        if earlier is None or (deed.element and "multiple" in deed.element.states and deed.element.tag != "select"):
+        earlier = _corrected_by(deed, kept)
+        if earlier is None:
             kept.append(deed)
         elif earlier.ref != deed.ref:
             kept[kept.index(earlier)] = deed
-        elif deed.verb == "tick":
+        elif deed.verb == "tick" and deed.how != earlier.how:
             kept.remove(earlier)
         else:
             _correct(earlier, deed)
     return kept
+
+
+def _corrected_by(deed: Deed, earlier: list[Deed]) -> Deed | None:
+    adds_a_choice = deed.element is not None and "multiple" in deed.element.states and deed.element.tag != "select"
+    if deed.verb not in ENTERING or adds_a_choice:
+        return None
+    for other in reversed(earlier):
+        if other.verb not in ENTERING or other.caused("write"):
+            break
+        if other.verb == deed.verb and (other.ref == deed.ref or _same_radio_group(other, deed)):
+            return other
+    return None
 
 
 def _same_radio_group(one: Deed, other: Deed) -> bool:
@@ -104,17 +119,20 @@ def _same_radio_group(one: Deed, other: Deed) -> bool:
     return len(groups) == 2 and groups[0] is not None and groups[0] == groups[1]
 
 
+def _unmask(deed: Deed, goal: str) -> None:
+    """Where the goal has the value without the brackets and dashes that the field put in, that is the value."""
+    bare = re.sub(_MASK_MARKS, "", deed.value)
+    if deed.verb != "fill" or not deed.masked or not bare or deed.value in goal:
+        return
+    if said := re.search(rf"(?<!\w)[(+]?{_MASK_MARKS.join(map(re.escape, bare))}(?!\w)", goal):
+        deed.values, deed.replaced = [said[0]], True
+
+
 def _mark_insertion(deed: Deed) -> None:
-    if deed.verb != "fill" or deed.secret or deed.replaced or not deed.element or not deed.element.value.strip():
+    if deed.verb != "fill" or deed.secret or deed.replaced or not deed.element:
         return
     original = deed.element.value
-    if deed.element.tag != "textarea" and deed.element.attrs.get("type", "text") not in {
-        "text",
-        "search",
-        "email",
-        "url",
-        "tel",
-    }:
+    if not original.strip() or deed.element.attrs.get("type", "text") not in _PROSE_TYPES:
         return
     if (found := insertion(original, deed.value)) and found[1]:
         lead, piece = found

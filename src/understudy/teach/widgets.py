@@ -1,12 +1,26 @@
-"""Widgets that take several gestures to give one value: drawn lists, suggestions, calendars and file choosers."""
+"""Widgets that take several gestures to give one value: switches, drawn lists, suggestions, calendars and file choosers."""
 
 from understudy.documents import values
+from understudy.skills.calendars import day_runs
 from understudy.surfaces import words
-from understudy.surfaces.element import CHOOSERS, FIELDS, Element
+from understudy.surfaces.element import CHOOSERS, FIELDS, TICKS, Element
 from understudy.surfaces.screen import Screen
 from understudy.teach.deeds import Deed
 
 _WALKING = {"ArrowDown", "ArrowUp"}
+_IN_CALENDAR = {"click", "choose", "hover", "scroll"}
+
+
+def fold_switches(deeds: list[Deed]) -> list[Deed]:
+    """A click or a key that changed a drawn box or switch becomes the state that it was left in."""
+    for deed in deeds:
+        is_activation = (deed.verb, deed.how) == ("click", "") or (deed.verb, deed.value) == ("press", "Space")
+        if not (is_activation and deed.element and deed.element.role in TICKS):
+            continue
+        now = deed.after.get(deed.ref)
+        if now and ("checked" in now.states) != ("checked" in deed.element.states):
+            deed.verb, deed.values, deed.how = "tick", [], "" if "checked" in now.states else "off"
+    return deeds
 
 
 def fold_lists(deeds: list[Deed]) -> list[Deed]:
@@ -47,27 +61,15 @@ def _is_search_of(fill: Deed, opener: Deed) -> bool:
 def _choice(lead: Deed, last: Deed, between: list[Deed]) -> str | None:
     """The entry that `last` takes from the list that `lead` opened, if that is what they are."""
     box = lead.element
-    if (
-        box is None
-        or lead.verb not in {"click", "fill"}
-        or lead.secret
-        or (lead.caused("write") and lead.verb == "click")
-    ):
+    if box is None or lead.secret or not (lead.verb == "fill" or (lead.verb == "click" and not lead.caused("write"))):
         return None
     now = last.after.get(box.ref)
     shown = words.tidy(now.value or last.after.text_of(now)) if now else ""
     earlier = words.tidy(lead.value if lead.verb == "fill" else box.value or lead.screen.text_of(box))
     if last.verb == "press":
         walked = any(part.value in _WALKING for part in between) or (box.role in CHOOSERS and lead.verb == "click")
-        return (
-            shown
-            if last.value in {"Enter", "Tab"}
-            and walked
-            and box.role in FIELDS
-            and shown
-            and (shown != earlier or between)
-            else None
-        )
+        is_taken = last.value in {"Enter", "Tab"} and walked and box.role in FIELDS
+        return shown if is_taken and shown and (shown != earlier or between) else None
     if last.verb != "click" or last.element is None or lead.screen.get(last.ref) or last.element.role in FIELDS:
         return None
     entry = last.screen.closest(last.element, "option") or last.element
@@ -87,44 +89,36 @@ def fold_calendars(deeds: list[Deed]) -> list[Deed]:
     kept: list[Deed] = []
     for deed in deeds:
         kept.append(deed)
-        field = _dated_field(deed) if deed.verb == "click" else None
-        if field is None:
+        field = _dated_field(deed)
+        if field is None or (start := _calendar_opening(kept)) is None:
             continue
-        start = len(kept) - 1
-        # The calendar was opened by the last deed on whose screen the day's table did not show.
-        while (
-            start
-            and kept[start - 1].verb in {"click", "choose", "hover", "scroll"}
-            and not kept[start - 1].caused("write")
-        ):
-            start -= 1
-            if not _shows_calendar(kept[start].screen):
-                break
         opener = kept[start]
-        if (before := opener.screen.get(field.ref)) is None or (
-            _shows_calendar(opener.screen) and start < len(kept) - 1
-        ):
-            continue
-        for part in kept[start + 1 :]:
-            opener.absorb(part)
-        del kept[start + 1 :]
-        opener.verb, opener.element, opener.values, opener.how, opener.replaced = (
-            "fill",
-            before,
-            [field.value],
-            "picked",
-            True,
-        )
+        if before := opener.screen.get(field.ref):
+            for part in kept[start + 1 :]:
+                opener.absorb(part)
+            del kept[start + 1 :]
+            opener.verb, opener.element, opener.values = "fill", before, [field.value]
+            opener.how, opener.replaced = "picked", True
     return kept
+
+
+def _calendar_opening(deeds: list[Deed]) -> int | None:
+    """The position of the deed that brought up the calendar in which the last one picked a day."""
+    for index in reversed(range(len(deeds) - 1)):
+        deed = deeds[index]
+        is_shown = bool(day_runs(deed.screen))
+        sets_year = deed.verb == "fill" and is_shown
+        if deed.caused("write") or not (deed.verb in _IN_CALENDAR or sets_year):
+            break
+        if not is_shown:
+            return index
+    return None
 
 
 def _dated_field(click: Deed) -> Element | None:
     """The field that a click on a day filled with a date."""
-    if (
-        click.element is None
-        or not _shows_calendar(click.screen)
-        or not click.screen.text_of(click.element).isdecimal()
-    ):
+    is_number = click.element is not None and click.screen.text_of(click.element).isdecimal()
+    if not (click.verb == "click" and is_number and day_runs(click.screen)):
         return None
     for field in click.after.elements:
         before = click.screen.get(field.ref) if field.role in {"textbox", "combobox"} else None
@@ -133,17 +127,18 @@ def _dated_field(click: Deed) -> Element | None:
     return None
 
 
-def _shows_calendar(screen: Screen) -> bool:
-    days = "".join(f"{text.text}," for text in screen.texts if len(text.text) <= 2)
-    return "".join(f"{day}," for day in range(10, 29)) in days
-
-
 def fold_uploads(deeds: list[Deed]) -> list[Deed]:
     """The click that opened the file chooser is part of giving the file."""
     kept: list[Deed] = []
     for deed in deeds:
         click = kept[-1] if kept and kept[-1].verb == "click" else None
-        if deed.verb == "upload" and deed.element and click and click.element and not click.consequences:
+        if (
+            (deed.verb, deed.how) == ("upload", "")
+            and deed.element
+            and click
+            and click.element
+            and not click.consequences
+        ):
             is_unseen = deed.element.role != "file" or "concealed" in deed.element.states
             if is_unseen and len(click.screen.content) == len(deed.screen.content):
                 kept.pop()
