@@ -43,3 +43,8 @@ def test_a_halt_counts_only_at_the_vendor_and_with_nothing_sent():
 def test_another_task_is_called_so(filed):
     with pytest.raises(StageError, match="some other task"):
         checks.demonstrated(filed)
+
+
+def test_advice_that_would_not_find_the_demos_skill_is_left_out():
+    reason = "Step 2: it holds “9.50”. If the page has changed, show this step with `understudy teach fix x`."
+    assert checks.cause(Result(status="halted", reason=reason)) == "Step 2: it holds “9.50”."

@@ -47,10 +47,12 @@ def demo(terminal: Terminal, yourself: bool, headless: bool) -> None:
             terminal.show(f"\nThe whole story, with pictures:\n  {report}")
     last = story.stages[-1]
     reason = f"Stage {last.number} went wrong. {last.trouble}" if last.trouble else None
-    ending = f"\nThe demo stopped at stage {last.number} of {len(TITLES)}." if reason else ""
+    ending = f"The demo stopped at stage {last.number} of {len(TITLES)}."
+    if reason:
+        terminal.show(f"\n{ending}" + " Run `understudy demo` to try again, or to watch." * (mode == "yourself"))
     terminal.result(
         {"status": "failed" if reason else "done", "reason": reason, "report": report, "next": TEACH_COMMAND},
-        f"\nTeach it a task of your own:\n  {TEACH_COMMAND}" + f"\n{ending}" * bool(ending),
+        f"\nTeach it a task of your own:\n  {TEACH_COMMAND}",
     )
     click.get_current_context().exit(1 if reason else 0)
 

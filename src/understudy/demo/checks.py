@@ -21,7 +21,7 @@ def demonstrated(filed: Sequence[Claim]) -> Claim:
 
 def filed_once(result: Result, filed: Sequence[Claim], expected: Mapping[str, str]) -> str:
     if result.status != "done":
-        raise StageError(f"The run {result.status}, and the application has {_count(filed)}. {result.reason}")
+        raise StageError(f"The run {result.status}, and the application has {_count(filed)}. {cause(result)}")
     if len(filed) != 1:
         raise StageError(f"The run says that it is done, but the application has {_count(filed)}.")
     if filed[0].values != expected:
@@ -47,8 +47,13 @@ def halted_cleanly(result: Result, submissions: int, vendor: str) -> str:
     if submissions:
         raise StageError(f"The run sent the form, though there is no vendor {vendor}.")
     if result.status != "halted" or f"no “{vendor}”" not in (result.reason or ""):
-        raise StageError(f"The run did not halt at the unknown vendor. It is {result.status}: {result.reason}")
+        raise StageError(f"The run did not halt at the unknown vendor. It is {result.status}: {cause(result)}")
     return "Nothing was written: the application was sent no form, and has no new claim."
+
+
+def cause(result: Result) -> str:
+    """A run's reason, less the commands that it advises: they would look for the skill in the person's own home."""
+    return re.sub(r"(?<=\.) [^.`]*`understudy .*", "", result.reason or "")
 
 
 def _count(filed: Sequence[Claim]) -> str:

@@ -167,8 +167,7 @@ class Story:
         result = await self._run(stage)
         stage.show("Where it halted.", await self._surface.picture())
         unwritten = checks.halted_cleanly(result, self._app.submissions - before, vendor)
-        # The rest of the reason is advice on mending a skill, and this one is not in the person's own home.
-        stage.facts += [f"Halted. {(result.reason or '').partition(' If the page has changed')[0]}", unwritten]
+        stage.facts += [f"Halted. {checks.cause(result)}", unwritten]
 
     async def _file_claim(self, stage: Stage) -> Result:
         before = len(self._app.ledger.claims)
