@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from understudy.core.errors import InputError
 MOST_BYTES = 50 * 2**20
 SEPARATORS = ",;\t|"
 HEADER_REACH = 20  # Rows of titles that may stand above the header.
+_TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
 _MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
@@ -27,18 +29,7 @@ def read_table(path: Path, column: Callable[[str], str | None]) -> list[Row]:
     The header is the row that names most columns. Columns that `column` does not know are left out.
     """
     text = _decode(path)
-    candidates = [(separator, _rows(path, text, separator, HEADER_REACH)) for separator in SEPARATORS]
-    known, _, separator, header_line, header = max(
-        (
-            (sum(column(cell) is not None for cell in cells), (-line, -rank), separator, line, cells)
-            for rank, (separator, rows) in enumerate(candidates)
-            for line, cells in rows
-        ),
-        default=(0, (0, 0), ",", 0, []),
-    )
-    if not known:
-        found = ", ".join(f"“{cell[:40]}”" for cell in header[:8]) or "nothing"
-        raise InputError(f"No column of {path} is named after a parameter; its first row holds {found}.")
+    separator, header_line, header = _find_header(path, text, column)
     names = [column(cell) for cell in header]
     if twice := next((name for name in names if name and names.count(name) > 1), None):
         raise InputError(f"{path} has two columns for {twice}. Rename or remove one.")
@@ -46,14 +37,45 @@ def read_table(path: Path, column: Callable[[str], str | None]) -> list[Row]:
     for line, cells in _rows(path, text, separator):
         if line <= header_line or cells == header:
             continue
-        if any(cells[len(header) :]):
-            raise InputError(
-                f"Line {line} of {path} has more cells than the header. "
-                f"Put quotes around a value with “{separator}” in it."
-            )
+        if doubt := _doubt(cells, len(header), separator):
+            raise InputError(f"Line {line} of {path} {doubt}")
         padded = cells + [""] * len(header)
         table.append(Row(line, {name: cell for name, cell in zip(names, padded, strict=False) if name}))
     return table
+
+
+def _find_header(path: Path, text: str, column: Callable[[str], str | None]) -> tuple[str, int, list[str]]:
+    """The separator, and the header with its line. Of equals, the earlier line and the commoner separator win."""
+    candidates = [
+        (separator, line, cells)
+        for separator in SEPARATORS
+        for line, cells in _rows(path, text, separator, HEADER_REACH)
+    ]
+    if not candidates:
+        raise InputError(f"{path} is empty. Give it a header that names the parameters, and a row for each run.")
+
+    def known(cells: list[str]) -> int:
+        return sum(column(cell) is not None for cell in cells)
+
+    separator, line, header = max(candidates, key=lambda candidate: (known(candidate[2]), -candidate[1]))
+    if not known(header):
+        found = ", ".join(f"“{cell[:40]}”" for cell in header[:8])
+        raise InputError(f"No column of {path} is named after a parameter; its first row holds {found}.")
+    return separator, line, header
+
+
+def _doubt(cells: list[str], width: int, separator: str) -> str | None:
+    """Why a row may not be a record. Entering one that is not would be a wrong write."""
+    if any(cells[width:]):
+        return f"has more cells than the header. Put quotes around a value with “{separator}” in it."
+    if len(cells) == 1 < width:
+        return (
+            f"has one cell, and the header has {width}. Remove it if it is a note, or else end it with “{separator}”."
+        )
+    label, *figures = filter(None, cells)
+    if _TOTAL.fullmatch(label) and figures and not any(map(str.isalpha, "".join(figures))):
+        return "looks like a total of the other rows. Remove it, or call it something else."
+    return None
 
 
 def _decode(path: Path) -> str:

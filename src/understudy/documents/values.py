@@ -104,6 +104,10 @@ def _read_number(text: str, pattern: str) -> str | None:
     return plain.rstrip("0").rstrip(".") if "." in plain else plain
 
 
+def is_number_pattern(pattern: str) -> bool:
+    return _NUMBER_PATTERN.fullmatch(pattern) is not None
+
+
 def write(kind: Kind, plain: str, pattern: str) -> str:
     """A plain value in a pattern. A number is never rounded."""
     if kind == "number":
