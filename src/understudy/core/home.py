@@ -38,15 +38,16 @@ class Home:
         return folder
 
     @contextmanager
-    def lock(self, name: str) -> Iterator[None]:
+    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
         """Take turns with other processes over a short piece of work. A process that dies lets go."""
         from filelock import FileLock, Timeout
 
         try:
-            held = FileLock(self.folder("locks") / f"{name}.lock").acquire(timeout=_LOCK_SECONDS)
+            held = FileLock(self.folder("locks") / f"{name}.lock").acquire(timeout=_LOCK_SECONDS if wait else 0)
         except Timeout as error:
+            what = name.replace("-of-", " of ", 1)
             raise UnderstudyError(
-                f"Another Understudy command is still using the {name}. Let it finish, or stop it, and try again."
+                f"Another Understudy command is still using the {what}. Let it finish, or stop it, and try again."
             ) from error
         with held:
             yield

@@ -2,26 +2,17 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import quote, quote_plus
 
 MASK = "••••"
 # A shorter secret turns up inside ordinary words by chance, and masking it there would give it away.
 _DISTINCTIVE = 8
+_GAP = r"(?:\s|\+|%20|%2B|%2520)+"
 
 
 class Redactor:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
-        spellings = {
-            spelling
-            for secret in secrets
-            if secret.strip()
-            for spelling in (secret, " ".join(secret.split()), quote(secret, safe=""), quote_plus(secret))
-        }
-        patterns = [
-            re.escape(spelling) if len(spelling) >= _DISTINCTIVE else rf"(?<!\w){re.escape(spelling)}(?!\w)"
-            for spelling in sorted(spellings, key=len, reverse=True)
-        ]
-        self._pattern = re.compile("|".join(patterns)) if patterns else None
+        longest_first = sorted({secret.strip() for secret in secrets} - {""}, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(_spellings, longest_first))) if longest_first else None
 
     def __bool__(self) -> bool:
         return self._pattern is not None
@@ -37,3 +28,16 @@ class Redactor:
         return self._pattern.sub(
             lambda found: found[0] if found.start() < path_end and len(found[0]) < _DISTINCTIVE else MASK, address
         )
+
+
+def _spellings(secret: str) -> str:
+    """A pattern for a secret as pages and addresses carry it. No two encoders escape the same characters."""
+    pattern = _GAP.join("".join(map(_plain_or_escaped, word)) for word in secret.split())
+    return pattern if len(secret) >= _DISTINCTIVE else rf"(?<!\w){pattern}(?!\w)"
+
+
+def _plain_or_escaped(character: str) -> str:
+    if character.isascii() and character.isalnum():
+        return character
+    escaped = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))
+    return f"(?:(?i:{escaped})|{re.escape(character)})"
