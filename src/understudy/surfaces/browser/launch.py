@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
@@ -22,12 +22,17 @@ WINDOW = (1280, 900)
 
 @asynccontextmanager
 async def own_browser(
-    settings: Settings, login: Login | None, *, visible: bool, signed_out: bool = False
+    settings: Settings,
+    login: Login | None,
+    *,
+    visible: bool,
+    signed_out: bool = False,
+    on_wait: Callable[[], None] | None = None,
 ) -> AsyncIterator[BrowserSurface]:
     """A fresh browser, driven through a pipe and no port, that starts from a saved login and writes it back."""
     async with AsyncExitStack() as stack:
         if login:
-            await stack.enter_async_context(login.turn())
+            await stack.enter_async_context(login.turn(on_wait))
         saved = login.load() if login and not signed_out else SavedLogin()
         browser = await _launch(await stack.enter_async_context(async_playwright()), settings, visible)
         stack.push_async_callback(_close, browser)
@@ -38,10 +43,8 @@ async def own_browser(
         )
         await context.add_init_script(inside.script())
         page = await context.new_page()
-        if saved.session:
-            await page.add_init_script(saved.session_script())
         if login:
-            stack.push_async_callback(login.capture, context, saved)
+            await stack.enter_async_context(login.in_use(page, saved, visible=visible))
         yield _surface(page, settings, stack, private=True)
 
 

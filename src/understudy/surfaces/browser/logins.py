@@ -3,7 +3,7 @@
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from importlib.resources import files
@@ -13,13 +13,14 @@ from urllib.parse import urlsplit
 
 import msgspec
 from filelock import FileLock, Timeout
-from playwright.async_api import BrowserContext, Error
+from playwright.async_api import BrowserContext, Error, Page
 
 from understudy.core.errors import UnderstudyError
 from understudy.core.files import check_version, write_atomic
 from understudy.core.home import Home
 
 VERSION = 1
+GLANCE = 0.3  # Seconds between looks at session storage, which is gone the moment that a person closes the window.
 
 
 class SavedLogin(msgspec.Struct):
@@ -28,10 +29,6 @@ class SavedLogin(msgspec.Struct):
     version: int = VERSION
     state: dict[str, Any] = {}
     session: dict[str, dict[str, str]] = {}
-
-    def session_script(self) -> str:
-        source = files(__package__).joinpath("scripts", "restore.js").read_text("utf-8")
-        return f"({source})({json.dumps(self.session)})"
 
 
 @dataclass(frozen=True)
@@ -47,13 +44,16 @@ class Login:
         return cls(home.folder("logins") / f"{escaped}.json")
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
+    async def turn(self, on_wait: Callable[[], None] | None = None) -> AsyncIterator[None]:
         """Wait until nothing else uses this login: a site that rotates its tokens signs out the slower of two."""
         lock = FileLock(self.path.with_suffix(".lock"), mode=0o600)
         while not lock.is_locked:
             try:
                 lock.acquire(blocking=False)
             except Timeout:
+                if on_wait:
+                    on_wait()
+                    on_wait = None
                 await asyncio.sleep(0.1)
         try:
             yield
@@ -70,14 +70,53 @@ class Login:
         except msgspec.DecodeError as error:
             raise UnderstudyError(f"The saved login {self.path} is damaged. Delete it and sign in again.") from error
 
-    async def capture(self, context: BrowserContext, earlier: SavedLogin) -> None:
-        """Write back what the browser holds now. If it has gone, the file stays as it was."""
+    @asynccontextmanager
+    async def in_use(self, page: Page, saved: SavedLogin, *, visible: bool) -> AsyncIterator[None]:
+        """Give a new tab its session storage, and write back all that the browser holds at the end."""
+        for origin, items in saved.session.items():
+            await _restore_session(page, origin, items)
+        session = dict(saved.session)
+        watching = asyncio.create_task(_watch_session(page.context, session)) if visible else None
+        try:
+            yield
+        finally:
+            if watching:
+                watching.cancel()
+            await self._capture(page.context, session)
+
+    async def _capture(self, context: BrowserContext, session: dict[str, dict[str, str]]) -> None:
+        """If the browser has gone, the file stays as it was."""
         with suppress(Error, TimeoutError):
-            async with asyncio.timeout(10):
+            async with asyncio.timeout(30):
+                await _note_session(context, session)
                 state = await context.storage_state(indexed_db=True)
-                for page in context.pages:
-                    with suppress(Error):
-                        origin, items = await page.evaluate("[origin, {...sessionStorage}]")
-                        earlier.session[origin] = items
-            session = {origin: items for origin, items in earlier.session.items() if items}
-            write_atomic(self.path, msgspec.json.encode(SavedLogin(state=dict(state), session=session)))
+            kept = {origin: items for origin, items in session.items() if items}
+            write_atomic(self.path, msgspec.json.encode(SavedLogin(state=dict(state), session=kept)))
+
+
+async def _restore_session(page: Page, origin: str, items: dict[str, str]) -> None:
+    source = files(__package__).joinpath("scripts", "restore.js").read_text("utf-8")
+    script = await page.add_init_script(f"({source})({json.dumps({origin: items})})")
+
+    # A site that signs out empties its storage, and must not get the old token back with the next page.
+    async def withdraw(_: Page) -> None:
+        if page.url.startswith(f"{origin}/"):
+            page.remove_listener("domcontentloaded", withdraw)
+            with suppress(Error):
+                await script.__aexit__(None, None, None)
+
+    page.on("domcontentloaded", withdraw)
+
+
+async def _note_session(context: BrowserContext, session: dict[str, dict[str, str]]) -> None:
+    # The first tab comes last, so that what it holds wins.
+    for page in reversed(context.pages):
+        with suppress(Error):
+            origin, items = await page.evaluate("[origin, {...sessionStorage}]")
+            session[origin] = items
+
+
+async def _watch_session(context: BrowserContext, session: dict[str, dict[str, str]]) -> None:
+    while True:
+        await asyncio.sleep(GLANCE)
+        await _note_session(context, session)
