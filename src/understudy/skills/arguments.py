@@ -35,7 +35,7 @@ def bind(skill: Skill, given: Mapping[str, Value], stored_secret: Callable[[str]
             bound[param.name] = convert(param, param.example)
     if missing := [name for name in names if name not in bound]:
         flags = " ".join(f"--param {name}=..." for name in missing)
-        raise InputError(f"{skill.name} needs a value for {', '.join(missing)}. Add {flags}")
+        raise InputError(f"{skill.name} needs a value for {', '.join(missing)}. Add `{flags}`.")
     return Bindings(skill, bound, defaulted=frozenset(bound.keys() - given.keys()))
 
 
@@ -61,6 +61,24 @@ def convert(param: Param, value: Value) -> Value:
     except InputError as error:
         raise InputError(f"{param.name}: {error}") from None
     return value
+
+
+def is_as_shown(param: Param, plain: Value) -> bool:
+    """Whether a value is the demonstrated one. Of a file, only the name was recorded."""
+    if param.type == "file":
+        return ", ".join(Path(path).name for path in plain) == param.example
+    try:
+        return plain == convert(param, param.example)
+    except InputError:
+        # The demonstrated date can be read in two ways, and either reading may be the one.
+        return param.type == "date" and plain in list(values.readings("date", str(param.example)))
+
+
+def as_written(param: Param | None, plain: str) -> str:
+    """A plain value as `convert` expects it. To a skill that writes a thousand as 1.000, a plain 1.234 is not 1.234."""
+    if param and param.type == "number" and param.format and plain:
+        return values.write("number", plain, param.format)
+    return plain
 
 
 def column_name(skill: Skill, header: str) -> str | None:

@@ -32,7 +32,7 @@ def values_from(skill: Skill, sentence: str) -> dict[str, Value]:
         raise InputError(f"The sentence is not worded like the goal, “{wording}”. Reword it, or use --param.")
     if len(found) > 1:
         unsure = sorted(name for name in found[0] if found[0][name] != found[1][name])
-        raise InputError(f"The sentence could be read in two ways, as to {' and '.join(unsure)}. Use --param for them.")
+        raise InputError(f"The sentence could be read in two ways, as to {' and '.join(unsure)}. Use --param instead.")
     return found[0]
 
 
@@ -68,7 +68,8 @@ def _readings(skill: Skill, sentence: str, literals: list[str], holes: list[Hole
 
     if opening := patterns[0].match(sentence):
         extend(0, opening.end(), {})
-    if refusals and not found:
+    # A refusal quotes a piece of the sentence, which may be a piece of a password.
+    if refusals and not found and not any(param.type == "secret" for param in skill.params):
         raise refusals[0]
     return found
 

@@ -10,6 +10,7 @@ from understudy.core.redaction import MASK, Redactor
 from understudy.documents import values
 from understudy.skills import template
 from understudy.skills.model import Skill, Value, rewrite_target
+from understudy.skills.prose import ordinal
 from understudy.skills.template import Hole
 from understudy.surfaces.target import Target
 from understudy.surfaces.words import ANY
@@ -58,14 +59,10 @@ class Bindings:
         """Fill a template for a person to read."""
 
         def hole(hole: Hole) -> str:
-            is_known = hole.name in self.values or hole.name in self.outputs
-            return (
-                MASK
-                if self.is_secret(hole.name)
-                else self._hole(hole)
-                if is_known or not hole.name.isidentifier()
-                else str(hole)
-            )
+            if self.is_secret(hole.name):
+                return MASK
+            is_unread = hole.name.isidentifier() and hole.name not in self.values and hole.name not in self.outputs
+            return str(hole) if is_unread else self._hole(hole)
 
         return self.redactor.text(template.fill(text, hole).replace(ANY, "…"))
 
@@ -83,21 +80,25 @@ class Bindings:
 
     @property
     def public(self) -> Mapping[str, Value]:
-        """The values that may be stored and shown."""
+        """The values of the parameters that are not secrets."""
         return {name: value for name, value in self.values.items() if not self.is_secret(name)}
 
     @property
     def public_outputs(self) -> dict[str, Value]:
+        return self.masked(self.outputs)
+
+    def masked(self, named: Mapping[str, Value]) -> dict[str, Value]:
+        """Values that are no secrets themselves may still hold one, as a user name that equals its password does."""
         mask = self.redactor.text
-        return {
-            name: [*map(mask, read)] if isinstance(read, list) else mask(read) for name, read in self.outputs.items()
-        }
+        return {name: [*map(mask, value)] if isinstance(value, list) else mask(value) for name, value in named.items()}
 
     def _hole(self, hole: Hole) -> str:
         if hole.name in {"*", ""}:
             return ANY
         value, param = self.value(hole.name), self.skill.param(hole.name)
         text = ", ".join(value) if isinstance(value, list) else value
+        if hole.format == "ordinal":
+            return ordinal(text)
         if hole.format == "url":
             return quote(text, safe="")
         if hole.format in CASES:

@@ -1,5 +1,6 @@
 """The two files of a skill: `steps.yaml` for replay, and `SKILL.md` for people and models."""
 
+import hashlib
 import re
 import shlex
 from importlib.resources import files
@@ -11,18 +12,35 @@ import yaml
 
 from understudy.core.errors import InputError
 from understudy.core.files import check_version
+from understudy.documents import values
 from understudy.skills import prose, template
-from understudy.skills.model import VERSION, Outcome, Skill, rewrite_outcome, templates_of
+from understudy.skills.bindings import CASES
+from understudy.skills.model import VERSION, Outcome, Skill, Step, rewrite_outcome, templates_of
 
 MOST_BYTES = 2**20
 MOST_NESTING = 20
 SKILL_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _NEED_TARGET = {"click", "fill", "insert", "choose", "tick", "hover", "drag", "upload", "read"}
+_SEAL = re.compile(r"\n<!-- Written by Understudy, which leaves it alone once it is edited\. ([0-9a-f]{12}) -->\n\Z")
 
 
 class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        # Outside double quotes, these line breaks would be read back as others.
+        return super().represent_scalar(tag, value, '"' if re.search("[\x85\u2028\u2029]", value) else style)
+
+
+class _Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]
+    """Reads every scalar as text, so that a name such as No or 007 that is typed without quotes stays itself."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        keys = [key.value for key, _ in node.value]
+        if twice := next((key for key in keys if keys.count(key) > 1), None):
+            raise yaml.YAMLError(f"`{twice}` is given twice in the part that starts on line {node.start_mark.line + 1}")
+        return super().construct_mapping(node, deep)
 
 
 def check_name(name: str) -> None:
@@ -37,17 +55,19 @@ def dump_steps(skill: Skill) -> str:
 
 
 def load_steps(path: Path) -> Skill:
-    remedy = "Mend it, or take the last change back with `understudy undo`."
+    remedy = "Mend the file; the workspace is a git repository, which holds its earlier versions."
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path} is larger than 1 MB. Split the task into several skills.")
     try:
         text = path.read_text("utf-8-sig")
         _check_shape(text)
-        # Every scalar is read as text, so that a name such as No or 007 that is typed without quotes stays itself.
-        data = yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        data = yaml.load(text, Loader=_Loader)
         version = data.get("version", "") if isinstance(data, dict) else None
         check_version(int(version) if isinstance(version, str) and version.isdecimal() else version, VERSION, path)
         skill = msgspec.convert(data, Skill, strict=False)
+    except yaml.MarkedYAMLError as error:
+        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{path} is not valid YAML{line}: {error.problem}. {remedy}") from error
     except (yaml.YAMLError, msgspec.ValidationError, UnicodeDecodeError) as error:
         raise InputError(f"{path} cannot be read: {' '.join(str(error).split())}. {remedy}") from error
     if fault := find_fault(skill):
@@ -58,7 +78,7 @@ def load_steps(path: Path) -> Skill:
 def _check_shape(text: str) -> None:
     """Refuse what would make a small file expand without bound."""
     depth = 0
-    for event in yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+    for event in yaml.parse(text, Loader=_Loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if isinstance(event, yaml.AliasEvent) or depth > MOST_NESTING:
             raise yaml.YAMLError(f"it uses an alias, or is nested more than {MOST_NESTING} deep")
@@ -74,22 +94,34 @@ def find_fault(skill: Skill) -> str | None:
         return f"“{twice[0]}” is defined twice"
     if odd := [name for name in names if not template.NAME.fullmatch(name)]:
         return f"“{odd[0]}” is not a name of letters, digits and underscores"
+    if not skill.start.startswith(("http://", "https://", "file://", "about:")):
+        return "its start is not a web address"
     known = {param.name for param in skill.params}
-    lists = {param.name for param in skill.params if param.type == "list"}
     for number, step in enumerate(skill.steps, 1):
-        if (step.do in _NEED_TARGET and not step.target) or (step.do == "drag" and not step.to):
-            return f"step {number} has no target"
-        if (step.do == "read") != bool(step.output) or (step.do == "tab" and not step.value.isdecimal()):
-            return f"step {number} lacks its output or its tab's number"
-        if step.each and step.each not in lists:
-            return f"step {number} loops over “{step.each}”, which is not a list"
-        if unknown := template.names(*templates_of(step)) - known:
-            return f"step {number} uses “{min(unknown)}”, which is neither a parameter nor read before it"
+        if fault := _step_fault(skill, step, known):
+            return f"step {number} {fault}"
         known.add(step.output)
     if skill.success and skill.success.after not in ids:
         return f"success is checked after “{skill.success.after}”, which is not a step"
     if skill.success and (unknown := _names_in(skill.success) - known):
         return f"the success check uses “{min(unknown)}”, which is not a parameter"
+    return None
+
+
+def _step_fault(skill: Skill, step: Step, known: set[str]) -> str | None:
+    if (step.do in _NEED_TARGET and not step.target) or (step.do == "drag" and not step.to):
+        return "has no target"
+    if (step.do == "read") != bool(step.output) or (step.do == "tab" and not step.value.isdecimal()):
+        return "lacks its output or its tab's number"
+    if step.each and step.each not in {param.name for param in skill.params if param.type == "list"}:
+        return f"loops over “{step.each}”, which is not a list"
+    for hole in (hole for text in templates_of(step) for hole in template.holes(text)):
+        if hole.name not in known:
+            return f"uses “{hole.name}”, which is neither a parameter nor read before it"
+        param = skill.param(hole.name)
+        is_pattern = hole.format not in {"", "url", "ordinal", *CASES}
+        if param and param.type == "number" and is_pattern and not values.is_number_pattern(hole.format):
+            return f"writes {hole.name} as “{hole.format}”, which is not a pattern like #,##0.00"
     return None
 
 
@@ -111,12 +143,8 @@ def manual(skill: Skill) -> str:
     environment = Environment(trim_blocks=True, keep_trailing_newline=True, autoescape=False)
     environment.filters["md"] = lambda text: re.sub(r"([\\`*\[\]<>|#])", r"\\\1", " ".join(text.split()))
     goal = " ".join(prose.with_names(skill.goal).split()).rstrip(".")
-    needed = [param for param in skill.params if not param.optional and param.type != "secret"]
-    flags = [
-        word
-        for param in needed
-        for word in ("--param", f"{param.name}={' '.join(prose.example_words(param).split())[:60]}")
-    ]
+    examples = {param.name: " ".join(prose.example_words(param).split())[:60] for param in skill.needed}
+    flags = [word for name, example in examples.items() for word in ("--param", f"{name}={example}")]
     body = environment.from_string(files(__package__).joinpath("SKILL.md.jinja").read_text("utf-8")).render(
         skill=skill,
         goal=f"{goal}.",
@@ -133,4 +161,18 @@ def manual(skill: Skill) -> str:
         "description": re.sub("-{3,}", "—", description),
         "metadata": {"artifactKind": "skill"},
     }
-    return f"---\n{yaml.safe_dump(front, sort_keys=False, allow_unicode=True, width=2000)}---\n\n{body}"
+    text = f"---\n{yaml.dump(front, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2000)}---\n\n{body}"
+    return f"{text}\n<!-- Written by Understudy, which leaves it alone once it is edited. {_digest(text)} -->\n"
+
+
+def is_edited(manual_path: Path) -> bool:
+    """Whether a `SKILL.md` holds anything that a person wrote. It can be told without the skill that it describes."""
+    if not manual_path.exists():
+        return False
+    text = manual_path.read_text("utf-8", errors="replace")
+    seal = _SEAL.search(text)
+    return seal is None or seal[1] != _digest(text[: seal.start()])
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]

@@ -16,12 +16,10 @@ from understudy.skills.model import Skill
 from understudy.skills.sites import site_of
 
 
-def secret_name(skill: Skill, param: str, shelf: str = "skill") -> str:
+def secret_name(skill: Skill, param: str) -> str:
     """It names the site, so that a skill which is edited to point elsewhere does not take the secret along."""
-    sites = sorted(
-        {site_of(skill.start)} | {step.surface for step in skill.steps if f"{{{param}}}" in step.value and step.surface}
-    )
-    return f"{shelf}/{skill.name}/{param}@{' '.join(sites)}"
+    typed_on = {step.surface for step in skill.steps if f"{{{param}}}" in step.value and step.surface}
+    return f"skill/{skill.name}/{param}@{' '.join(sorted({site_of(skill.start), *typed_on}))}"
 
 
 class Library:
@@ -46,20 +44,25 @@ class Library:
         # The folder decides, so that a skill can be copied or renamed by hand.
         return replace(files.load_steps(self.folder(name) / "steps.yaml"), name=name)
 
+    def current(self, name: str) -> Skill | None:
+        """The skill, if it is there and can be read. One in a newer format is refused, so nothing replaces it."""
+        with suppress(InputError):
+            return self.load(name)
+        return None
+
+    def has_edited_manual(self, name: str) -> bool:
+        return files.is_edited(self.folder(name) / "SKILL.md")
+
     def save(self, skill: Skill, subject: str, evidence: str, *, replacing: Skill | None = None) -> bool:
         """Write a skill as one commit. With `replacing`, only if that is still what the files hold."""
         folder = self.folder(skill.name)
         with self._workspace.change(subject, evidence):
-            current = None
-            with suppress(UnderstudyError):
-                current = self.load(skill.name)
+            current = self.current(skill.name)
             if replacing and current != replacing:
                 return False
             folder.mkdir(parents=True, exist_ok=True)
-            manual = folder / "SKILL.md"
-            # A manual that a person has edited is theirs.
-            if not (current and manual.exists()) or manual.read_bytes() == files.manual(current).encode():
-                write_atomic(manual, files.manual(skill))
+            if not self.has_edited_manual(skill.name):
+                write_atomic(folder / "SKILL.md", files.manual(skill))
             write_atomic(folder / "steps.yaml", files.dump_steps(skill))
         return True
 
@@ -72,9 +75,10 @@ class Library:
                 raise
         with self._workspace.change(f"Remove {name}"):
             shutil.rmtree(self.folder(name))
-        for param in skill.params if skill else ():
-            if skill and param.type == "secret":
-                self._secrets.delete(secret_name(skill, param.name))
+        if skill:
+            for param in skill.params:
+                if param.type == "secret":
+                    self._secrets.delete(secret_name(skill, param.name))
 
     def secret(self, skill: Skill, param: str) -> str | None:
         return self._secrets.get(secret_name(skill, param))

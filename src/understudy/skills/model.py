@@ -39,6 +39,7 @@ class Outcome(Record, frozen=True, kw_only=True):
 
     Attributes:
         says: A message that appears. It is enough by itself; the other signs together can stand in for it.
+        also: Later wordings of that message, each from a run that the other signs verified.
         marked: A person chose `says`, so nothing stands in for it.
         shows: Values, at least one of which appears on the screen.
         hides: Values that leave the screen.
@@ -50,6 +51,7 @@ class Outcome(Record, frozen=True, kw_only=True):
     """
 
     says: str = ""
+    also: list[str] = []
     marked: bool = False
     shows: list[str] = []
     hides: list[str] = []
@@ -120,6 +122,11 @@ class Skill(Record, frozen=True, kw_only=True):
         return next((param for param in self.params if param.name == name), None)
 
     @property
+    def needed(self) -> list[Param]:
+        """The parameters that every run must be given."""
+        return [param for param in self.params if not param.optional and param.type != "secret"]
+
+    @property
     def outputs(self) -> list[str]:
         return [step.output for step in self.steps if step.output]
 
@@ -141,7 +148,7 @@ def rewrite_target(target: Target, change: Rewrite) -> Target:
 
 
 def rewrite_outcome(outcome: Signs, change: Rewrite) -> Signs:
-    lists = {key: [change(text) for text in getattr(outcome, key)] for key in ("shows", "hides", "tolerates")}
+    lists = {key: [change(text) for text in getattr(outcome, key)] for key in ("also", "shows", "hides", "tolerates")}
     return replace(outcome, says=change(outcome.says), address=change(outcome.address), **lists)
 
 

@@ -38,16 +38,17 @@ def target_words(target: Target, fill: Fill = with_names) -> str:
     nth = f"{ordinal(fill(target.nth))} " if target.nth else ""
     if target.label:
         thing = f"the {nth}text after “{fill(target.label)}”"
+    elif target.name and target.role == "text" and not nth:
+        thing = f"“{fill(target.name)}”"
     elif target.name:
-        thing = (
-            f"“{fill(target.name)}”" if target.role == "text" and not nth else f"the {nth}“{fill(target.name)}” {noun}"
-        )
+        thing = f"the {nth}“{fill(target.name)}” {noun}"
     elif target.column and not target.column.startswith("."):
         thing = f"the {nth}“{target.column}” {'cell' if target.role == 'text' else noun}"
+    elif icon:
+        thing = f"the {nth}{icon} {'icon' if target.role == 'text' else noun}"
     else:
-        hint = icon or target.attrs.get("id") or target.column[1:] or target.attrs.get("class", "").partition(" ")[0]
-        noun = "icon" if icon and target.role == "text" else "element" if target.role == "text" else noun
-        thing = f"the {nth}{hint} {noun}" if icon else f"the {nth}unnamed {noun}" + (f" ({hint})" if hint else "")
+        hint = target.attrs.get("id") or target.column[1:] or target.attrs.get("class", "").partition(" ")[0]
+        thing = f"the {nth}unnamed {'element' if target.role == 'text' else noun}" + (f" ({hint})" if hint else "")
     if target.within:
         return f"{thing} in the row of “{fill(target.within)}”"
     return f"{thing} in the dialog" if target.dialog else thing
