@@ -1,5 +1,7 @@
 """Running a skill: from its values to its result, its report, and the repairs that it earned."""
 
+import dataclasses
+import shlex
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -9,6 +11,7 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from understudy.app.browser import Venue
+from understudy.app.repeats import AskWritten, Precedents, place_to_go_on, settle_advice
 from understudy.core import embeddings
 from understudy.core.errors import InputError
 from understudy.core.files import write_atomic
@@ -16,8 +19,8 @@ from understudy.core.home import Home
 from understudy.core.policy import EventLog, Pipeline, SiteGuard, WriteBudget
 from understudy.core.settings import Settings, load_settings
 from understudy.core.store import Store
-from understudy.skills import report
-from understudy.skills.arguments import bind
+from understudy.skills import report, template
+from understudy.skills.arguments import bind, is_as_shown
 from understudy.skills.bindings import Bindings
 from understudy.skills.halt import Halt
 from understudy.skills.library import Library
@@ -35,6 +38,7 @@ class Options:
     """How to run.
 
     Attributes:
+        again: Start over even if an earlier run entered these values, or some of them.
         is_draft: The skill is not in the workspace, so no repair is kept there.
         helper: Asked to take over a step that halts.
         ask_written: Asked whether an earlier commit step of unknown outcome took effect; None if nobody can say.
@@ -44,14 +48,33 @@ class Options:
     base_url: str = ""
     account: str = ""
     dry_run: bool = False
+    again: bool = False
     is_draft: bool = False
     helper: Helper | None = None
     on_step: Callable[[Mark], Awaitable[None]] | None = None
-    ask_written: Callable[[Run], bool | None] | None = None
+    ask_written: AskWritten | None = None
 
 
 def bind_values(home: Home, skill: Skill, given: Mapping[str, Value]) -> Bindings:
     return bind(skill, given, lambda name: Library(home).secret(skill, name))
+
+
+def account_for(bindings: Bindings, options: Options) -> str:
+    """The saved login to use. A run that is told to sign in as someone else must not start from the usual one."""
+    skill = bindings.skill
+    asked = template.names(*(step.value for step in skill.steps if step.sign_in)) & bindings.public.keys()
+    others = {
+        param.name: bindings.values[param.name]
+        for param in skill.params
+        if param.name in asked and not is_as_shown(param, bindings.values[param.name])
+    }
+    return options.account or (digest(others)[:12] if others else skill.account)
+
+
+async def run_once(home: Home, bindings: Bindings, options: Options) -> Result:
+    options = dataclasses.replace(options, account=account_for(bindings, options))
+    async with runner(home, bindings.skill, options) as running:
+        return await running.run(bindings)
 
 
 @asynccontextmanager
@@ -86,95 +109,111 @@ class Runner:
         """Equal for runs that would make the same change."""
         return digest(self._move.site(self._move.taught), self._options.account or self.skill.account, bindings.public)
 
-    async def run(self, bindings: Bindings, row: str | None = None) -> Result:
-        options = self._options
-        if not options.dry_run and (doubt := self._doubt(self.work(bindings))):
+    def precedent(self, bindings: Bindings, row: str | None = None) -> Result | None:
+        """The result that stands in for a run which would repeat a write."""
+        options, earlier = self._options, Precedents(self.runs, self.skill, self.work(bindings))
+        if not options.dry_run and (doubt := earlier.in_doubt(options.ask_written)):
             return doubt
-        request = Request(params=dict(bindings.public), base_url=options.base_url, account=options.account)
+        if options.again:
+            return None
+        if row and (entered := earlier.same_row(row)):
+            return entered
+        return None if options.dry_run else earlier.cut_short(in_place=options.venue.in_place)
+
+    async def run(self, bindings: Bindings, row: str | None = None) -> Result:
+        if result := self.precedent(bindings, row):
+            return result
+        options = self._options
+        request = Request(params=bindings.masked(bindings.public), base_url=options.base_url, account=options.account)
         journal = self.runs.begin(self.skill.name, request, self.work(bindings), row)
-        return await self._replay(
-            bindings, journal, None if options.venue.in_place else self._move.address(self.skill.start)
-        )
+        return await self._replay(bindings, journal, None, Progress())
 
     async def resume(self, run: Run, bindings: Bindings) -> Result:
         """Go on with a run that halted, without repeating a commit step that it made."""
-        progress = run.progress or Progress()
-        in_place = self._options.venue.in_place
-        place = progress.halted if in_place else progress.resume
-        if run.open_write or (run.has_written and (place is None or not _follows_last_write(self.skill, run, place))):
-            raise InputError(
-                f"Run {run.id} may already have made its last change, so it cannot go on. "
-                f"To change how its success is recognised, use `understudy teach refine {run.skill} --success TEXT`."
-            )
-        if place and place.step not in {step.id for step in self.skill.steps}:
-            raise InputError(
-                f"{run.skill} has changed since run {run.id}, which therefore cannot go on. Start a new run."
-            )
-        address = None if in_place else place.address if place else self._move.address(self.skill.start)
-        return await self._replay(bindings, self.runs.reopen(run.id), address, place)
+        run = self.runs.get(run.id)  # Another command may have gone on with it while this one waited for its turn.
+        place = place_to_go_on(self.runs, self.skill, run, self.work(bindings), in_place=self._options.venue.in_place)
+        earlier = run.progress if run.progress and place else Progress()
+        return await self._replay(bindings, self.runs.reopen(run.id), place, earlier)
 
-    def _doubt(self, work: str) -> Result | None:
-        """The halt that keeps a write of unknown outcome from being repeated."""
-        earlier = self.runs.in_doubt(self.skill.name, work)
-        if earlier is None or earlier.open_write is None:
-            return None
-        if self._options.ask_written and (written := self._options.ask_written(earlier)) is not None:
-            self.runs.settle(earlier, written=written)
-            return (
-                Result(status="done", reason=f"Run {earlier.id} had already done this.", run=earlier.id)
-                if written
-                else None
-            )
-        reason = (
-            f"Run {earlier.id} had the same values, and nobody knows what came of “{earlier.open_write.summary}”. "
-            f"{_settle_advice(earlier.id)}"
-        )
-        return Result(status="halted", reason=reason, outcome_unknown=True, run=earlier.id)
-
-    async def _replay(
-        self, bindings: Bindings, journal: Journal, address: str | None, start: Place | None = None
-    ) -> Result:
+    async def _replay(self, bindings: Bindings, journal: Journal, start: Place | None, earlier: Progress) -> Result:
         options, started = self._options, datetime.now().astimezone()
+        in_place = options.venue.in_place
         bindings.skill = self.skill
-        watch = Watch(self._surface, self._settings.run.patience, self._settings.run.timeout)
-        move = await self._move_here() if options.venue.in_place else self._move
         replay = Replay(
             bindings,
-            watch,
+            Watch(self._surface, self._settings.run.patience, self._settings.run.timeout),
             self._pipeline,
             journal,
-            move,
+            await self._move_here() if in_place else self._move,
             self._similarity,
             options.dry_run,
             options.helper,
             options.on_step,
         )
-        replay.resume_at = start if start and not options.venue.in_place else None
+        replay.resume_at, replay.verified = earlier.resume, earlier.verified
+        address = start.address if start else self._move.address(self.skill.start)
         halt = None
         try:
-            await replay.run(address, start)
+            await replay.run(None if in_place else address, start)
         except Halt as stopped:
             halt = stopped
-        path = self.runs.report_path(journal.run)
-        result = Result(
-            status=halt.status if halt else "done",
-            verified=replay.verified and not halt and not _held_back(replay),
-            seconds=round(replay.trail.seconds, 3),
-            reason=_reason(replay, halt),
-            outputs=bindings.public_outputs,
-            downloads=replay.trail.downloads,
-            dry_run=options.dry_run,
-            outcome_unknown=replay.open_write is not None,
-            run=journal.run,
-            report=str(path),
+        result = self._result(replay, halt)
+        progress = Progress(
+            halted=replay.halted_at or earlier.halted,
+            resume=replay.resume_at,
+            cause=halt.cause if halt else "",
+            verified=replay.verified,
         )
-        progress = Progress(halted=replay.halted_at, resume=replay.resume_at, cause=halt.cause if halt else "")
         self.runs.finish(journal.run, result, progress)
         if self._keep_repairs(replay, result):
             result = replace(result, repaired=True)
             self.runs.finish(journal.run, result, progress)
-        write_atomic(path, report.render(result, replay.trail, bindings, f"{started:%Y-%m-%d %H:%M}"))
+        page = report.render(result, replay.trail, bindings, f"{started:%Y-%m-%d %H:%M}")
+        write_atomic(self.runs.report_path(journal.run), page)
         return result
+
+    def _result(self, replay: Replay, halt: Halt | None) -> Result:
+        held = next((mark for mark in replay.trail.marks if mark.state == "held back"), None)
+        reason = None
+        if halt:
+            reason = f"{_what_happened(replay, halt)} {self._advice(replay, halt)}".rstrip()
+        elif held:
+            reason = f"Stopped before step {held.number}, which would commit: {held.words}."
+        return Result(
+            status=halt.status if halt else "done",
+            verified=replay.verified and not halt and not held,
+            seconds=round(replay.trail.seconds, 3),
+            reason=reason,
+            outputs=replay.bindings.public_outputs,
+            downloads=replay.trail.downloads,
+            dry_run=self._options.dry_run,
+            outcome_unknown=replay.open_write is not None,
+            run=replay.journal.run,
+            report=str(self.runs.report_path(replay.journal.run)),
+        )
+
+    def _advice(self, replay: Replay, halt: Halt) -> str:
+        options, name = self._options, self.skill.name
+        if replay.open_write is not None:
+            return f"It may or may not have taken effect. {settle_advice(replay.journal.run)}"
+        if halt.cause == "login":
+            return f"Sign in {self._where_to_sign_in()}, then run it again."
+        if halt.cause != "target":
+            return ""
+        if options.is_draft:
+            return f"Change the step with `understudy teach refine {name}`, or record the task again."
+        if options.dry_run:
+            return f"If the page has changed, run it in earnest and show this step with `understudy teach fix {name}`."
+        return f"If the page has changed, show this step with `understudy teach fix {name}`."
+
+    def _where_to_sign_in(self) -> str:
+        options = self._options
+        if options.venue.cdp_url:
+            return "in that browser"
+        words = [self._move.address(self.skill.start) if options.base_url or options.is_draft else self.skill.name]
+        if account := options.account or self.skill.account:
+            words += ["--account", account]
+        return f"with `understudy login {shlex.join(words)}`"
 
     async def _move_here(self) -> Move:
         """The page that the person points at may be the same application on another port."""
@@ -192,42 +231,17 @@ class Runner:
             return False
         repaired = repairs.applied_to(replay.skill) if result.verified else replay.skill
         proof = next((mark.evidence for mark in reversed(replay.trail.marks) if mark.commit and mark.evidence), "")
-        verdict = (
-            f"Run {result.run} was verified{f': {proof}' if proof else ''}."
-            if result.verified
-            else f"Run {result.run} was done."
-        )
-        evidence = "\n".join([*(f"- {note}" for note in repairs.notes), "", verdict])
+        verdict = f"Run {result.run} was {'verified' if result.verified else 'done'}" + f": {proof}" * bool(proof)
+        evidence = "\n".join([*(f"- {note}" for note in repairs.notes), "", f"{verdict}."])
         kept = Library(self._home).save(repaired, f"Repair {self.skill.name}", evidence, replacing=self.skill)
         self.skill = repaired if kept else self.skill
         return kept
 
 
-def _follows_last_write(skill: Skill, run: Run, place: Place) -> bool:
-    last = [write.step for write in run.writes if write.outcome == "written"][-1]
-    return place.step != last or bool(skill.steps[skill.position(last)].each)
-
-
-def _held_back(replay: Replay) -> Mark | None:
-    return next((mark for mark in replay.trail.marks if mark.state == "held back"), None)
-
-
-def _reason(replay: Replay, halt: Halt | None) -> str | None:
-    """The step, what it sought, what was seen instead, and what to do about it."""
-    if halt is None:
-        held = _held_back(replay)
-        return f"Stopped before step {held.number}, which would commit: {held.words}." if held else None
-    name, marks = replay.skill.name, replay.trail.marks
+def _what_happened(replay: Replay, halt: Halt) -> str:
+    """The step, what it sought, and what was seen instead."""
     why = replay.bindings.redactor.text(str(halt)).rstrip(".")
-    told = f"Step {marks[-1].number}, {marks[-1].words[0].lower()}{marks[-1].words[1:]}: {why}." if marks else f"{why}."
-    if replay.open_write is not None:
-        return f"{told} It may or may not have taken effect. {_settle_advice(replay.journal.run)}"
-    advice = {
-        "login": f" Sign in with `understudy login {name}`, then run it again.",
-        "target": f" If the page has changed, show this step with `understudy teach fix {name}`.",
-    }
-    return told + advice.get(halt.cause, "")
-
-
-def _settle_advice(run: str) -> str:
-    return f"Look in the application, then say which with `understudy runs settle {run} --written` or `--not-written`."
+    if not replay.trail.marks:
+        return f"{why[:1].upper()}{why[1:]}."
+    mark = replay.trail.marks[-1]
+    return f"Step {mark.number}, {mark.words[:1].lower()}{mark.words[1:]}: {why}."

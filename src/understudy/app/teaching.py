@@ -1,15 +1,16 @@
 """Teaching, from the start of a recording to the published skill."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 
 from msgspec.structs import replace
 
 from understudy.core.errors import InputError, suggestion
 from understudy.core.home import Home
+from understudy.core.redaction import Redactor
 from understudy.core.settings import load_settings
-from understudy.skills import prose
+from understudy.skills import files, prose, template
 from understudy.skills.halt import Halt
 from understudy.skills.library import Library
 from understudy.skills.model import Step
@@ -17,8 +18,9 @@ from understudy.skills.replay import Replay, Shown
 from understudy.surfaces.surface import Observation, Surface
 from understudy.teach.drafting import Brief, draft_from
 from understudy.teach.drafts import Draft, Drafts
-from understudy.teach.fixing import mend
-from understudy.teach.recording import Recording, read_recording
+from understudy.teach.fixing import mend, mend_outcome
+from understudy.teach.passwords import passwords_in
+from understudy.teach.recording import MOST_GESTURES, Recording
 
 # Is given an event that the bar's Stop button sets, and returns when the person has finished.
 Attend = Callable[[asyncio.Event], Awaitable[None]]
@@ -47,23 +49,44 @@ async def record(home: Home, surface: Surface, brief: Brief, attend: Attend) -> 
         drafts.keep_private(brief.name, {"brief": asdict(brief), "typed": recording.secrets})
 
     drafts.discard(brief.name)
-    recording = Recording(drafts.unfinished(brief.name), on_secret=keep_private)
+    recording = Recording(drafts.unfinished(brief.name), passwords_in(brief.goal, brief.given), keep_private)
     keep_private()
     await observe(surface, recording, f"Recording {brief.name}", attend)
-    return _finish(home, brief, recording.observations, recording.secrets)
+    warning = f"The recording stopped at its limit of {MOST_GESTURES:,} actions." if recording.is_full else ""
+    return _finish(home, brief, recording, warning)
 
 
-def _finish(home: Home, brief: Brief, observations: list[Observation], typed: Mapping[int, str]) -> Draft:
+def _finish(home: Home, brief: Brief, recording: Recording, warning: str) -> Draft:
     drafts = Drafts(home)
     try:
-        draft, secrets = draft_from(brief, observations, typed)
+        draft, secrets = draft_from(brief, recording.observations, recording.secrets)
+        draft = _without(Redactor(passwords_in(brief.goal, brief.given)), draft)
+        draft = replace(draft, notes=[warning] * bool(warning) + draft.notes)
+        # In this order, a crash at any point leaves either the draft with its secrets or all that it is made from.
+        drafts.keep_private(brief.name, {**drafts.private(brief.name), "secrets": secrets})
+        drafts.save(draft)
     except InputError:
         drafts.discard(brief.name)
         raise
-    drafts.save(draft)
     drafts.keep_private(brief.name, {"secrets": secrets} if secrets else None)
     drafts.archive(brief.name, load_settings(home).keep.recordings_days)
     return draft
+
+
+def _without(passwords: Redactor, draft: Draft) -> Draft:
+    """A password that was named and never typed, as when the site was signed in to already, is still one."""
+    goal = template.fill(draft.skill.goal, str, lambda text: template.escape(passwords.text(text)))
+    return replace(draft, skill=replace(draft.skill, goal=goal), notes=[*map(passwords.text, draft.notes)])
+
+
+def _recover(home: Home, name: str) -> Draft:
+    drafts = Drafts(home)
+    with drafts.held(name):
+        private = drafts.private(name)
+        brief = Brief(**private.get("brief", {"name": name, "goal": name}))
+        typed = {int(ref): text for ref, text in private.get("typed", {}).items()}
+        recording = Recording.recover(drafts.unfinished(name), passwords_in(brief.goal, brief.given), typed)
+        return _finish(home, brief, recording, "The recording was cut off. Check that its last steps are there.")
 
 
 def find_draft(home: Home, name: str | None, *, or_skill: bool = False) -> Draft:
@@ -72,32 +95,23 @@ def find_draft(home: Home, name: str | None, *, or_skill: bool = False) -> Draft
     With `or_skill`, a published skill that has no draft is the start of one.
     """
     drafts, library = Drafts(home), Library(home)
-    if name is None and len(drafts.names()) != 1:
-        choices = (
-            f"Name one of: {', '.join(drafts.names())}."
-            if drafts.names()
-            else "Start one with `understudy teach record`."
-        )
-        raise InputError(f"There are {len(drafts.names()) or 'no'} drafts. {choices}")
-    name = name or drafts.names()[0]
+    names, start_one = drafts.names(), "Start one with `understudy teach record`."
+    if name is None and len(names) > 1:
+        raise InputError(f"There are {len(names)} drafts. Name one of: {', '.join(names)}.")
+    if name is None and not names:
+        raise InputError(f"There are no drafts. {start_one}")
+    name = name or names[0]
     if draft := drafts.load(name):
         return draft
     if drafts.unfinished(name).exists():
-        with home.lock(f"teach-{name}"):
-            private = drafts.private(name)
-            typed = {int(ref): text for ref, text in private.get("typed", {}).items()}
-            brief = Brief(**private.get("brief", {"name": name, "goal": name}))
-            draft = _finish(home, brief, read_recording(drafts.unfinished(name)), typed)
-        draft = replace(draft, notes=["The recording was cut off. Check that its last steps are there.", *draft.notes])
-        drafts.save(draft)
-        return draft
-    if name in library.names():
-        if or_skill:
-            return Draft(skill=library.load(name))
+        return _recover(home, name)
+    if name not in library.names():
+        choices = [*names, *library.names()] if or_skill else names
+        raise InputError(f"There is no draft “{name}”. {suggestion(name, choices, start_one)}")
+    if not or_skill:
         raise InputError(f"{name} is published and has no draft. See it with `understudy skills show {name}`.")
-    raise InputError(
-        f"There is no draft “{name}”. {suggestion(name, drafts.names(), 'Start one with `understudy teach record`.')}"
-    )
+    skill = library.load(name)
+    return Draft(skill=skill, origin=skill)
 
 
 def draft_secrets(home: Home, draft: Draft) -> dict[str, str]:
@@ -125,17 +139,34 @@ def publish(home: Home, draft: Draft) -> None:
 
 
 async def be_shown(replay: Replay, step: Step, halt: Halt, attend: Attend) -> Shown | None:
-    """Let a person do a step that halted, and learn it from them."""
+    """Let a person do a step that halted, or mark what proves that it worked, and learn from them."""
     bindings, surface = replay.bindings, replay.watch.surface
-    after_acting = halt.cause == "outcome" and not halt.unwritten
-    words = prose.step_words(step, bindings.shown)
-    hint = "Mark what proves that it worked" if after_acting else f"Show me: {words}"
     recording = Recording(None, [str(value) for name, value in bindings.values.items() if bindings.is_secret(name)])
-    if not after_acting:
-        # Whatever the person does may write, and a crash must not hide that.
-        replay.open_write = replay.journal.intend(step.id, f"{words} (shown by a person)")
-    await observe(surface, recording, hint, attend)
-    shown = mend(bindings, step, recording, replay.move, after_acting=after_acting)
-    if not after_acting and not recording.may_have_written and not (shown and shown.performed and step.commit):
+    if was_performed(replay, halt):
+        await observe(surface, recording, "Mark what proves that it worked", attend)
+        return mend_outcome(bindings, step, recording)
+
+    def intend(done: Step) -> int:
+        return replay.journal.intend(done.id, f"{prose.step_words(done, bindings.shown)} (shown by a person)")
+
+    # Whatever the person does may write, and a crash must not hide that.
+    replay.open_write = intend(step)
+    await observe(surface, recording, f"Show me: {prose.step_words(step, bindings.shown)}", attend)
+    mending = mend(bindings, step, recording, replay.move)
+    shown = mending.shown
+    if shown and files.find_fault(shown.skill):
+        shown = None
+    if not mending.wrote:
         replay.close_write(written=False)
+    elif shown and shown.step != step.id:
+        # They went on, so the journal names the last commit step that they reached.
+        reached = shown.skill.steps[: shown.skill.position(shown.step) + 1]
+        entry = intend(next(other for other in reversed(reached) if other.commit))
+        replay.close_write(written=False)
+        replay.open_write = entry
     return shown
+
+
+def was_performed(replay: Replay, halt: Halt) -> bool:
+    """Whether the step that halted has been done, so that only its outcome is in question."""
+    return replay.open_write is not None or (halt.cause == "outcome" and not halt.unwritten)

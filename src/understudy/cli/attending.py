@@ -29,7 +29,7 @@ async def until_finished(stopped: asyncio.Event) -> None:
 
     def listen() -> None:
         while not leaving.is_set():
-            if _line_ended():
+            if _input_waits() and not leaving.is_set() and _line_ended():
                 stop()
                 return
 
@@ -42,20 +42,27 @@ async def until_finished(stopped: asyncio.Event) -> None:
         signal.signal(signal.SIGINT, earlier)
 
 
-def _line_ended() -> bool:
-    """Wait a moment for a line's end. A blocking read would swallow the answer to the next question."""
+def _input_waits() -> bool:
+    """Wait a moment for input. A blocking read would swallow the answer to the next question."""
     if sys.stdin is None:
         return True
-    if sys.platform != "win32":
-        import select
-
-        if not select.select([sys.stdin], [], [], 0.1)[0]:
-            return False
-    elif sys.stdin.isatty():
+    if sys.platform == "win32":
         import msvcrt
 
         threading.Event().wait(0.05)
-        return msvcrt.kbhit() and msvcrt.getwch() in "\r\n"
+        return msvcrt.kbhit() or not sys.stdin.isatty()
+    import select
+
+    return bool(select.select([sys.stdin], [], [], 0.1)[0])
+
+
+def _line_ended() -> bool:
+    if sys.stdin is None:
+        return True
+    if sys.platform == "win32" and sys.stdin.isatty():
+        import msvcrt
+
+        return msvcrt.getwch() in "\r\n"
     return os.read(sys.stdin.fileno(), 1) in {b"", b"\n"}
 
 
@@ -86,8 +93,13 @@ class Narrator:
         self._terminal = terminal
 
     async def step(self, mark: Mark) -> None:
-        note = mark.state if mark.state != "done" else mark.why if mark.rung in {"meaning", "explored"} else ""
+        note = "" if mark.state == "done" else mark.state
+        if not note and mark.rung in {"meaning", "explored"}:
+            note = mark.why
         self._terminal.say(f"{mark.number:3}. {mark.words[:160]}" + (f"  [{note}]" if note else ""))
+
+    def waiting(self) -> None:
+        self._terminal.say("Waiting for another Understudy command that is using this site's login.")
 
     def ask_written(self, run: Run) -> bool | None:
         terminal = self._terminal

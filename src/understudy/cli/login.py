@@ -5,7 +5,7 @@ import asyncio
 import click
 
 from understudy.app.browser import Venue
-from understudy.cli.attending import until_finished
+from understudy.cli.attending import Narrator, until_finished
 from understudy.cli.base import common
 from understudy.cli.terminal import Terminal
 from understudy.core.browsers import has_screen
@@ -38,7 +38,9 @@ def login(terminal: Terminal, where: str, account: str) -> None:
 
 
 async def _sign_in(terminal: Terminal, home: Home, address: str, account: str) -> None:
-    async with Venue(visible=True).open(home, load_settings(home), address, account) as surface:
+    async with Venue(visible=True, on_wait=Narrator(terminal).waiting).open(
+        home, load_settings(home), address, account
+    ) as surface:
         stopped = asyncio.Event()
         surface.tabs.attended = True
         surface.tabs.current.on("close", lambda _: stopped.set())

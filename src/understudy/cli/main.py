@@ -1,6 +1,7 @@
 """The entry point: finds the command, and turns whatever goes wrong into a sentence and an exit status."""
 
 import io
+import re
 import sys
 from importlib import import_module
 from itertools import takewhile
@@ -101,7 +102,9 @@ def _explain(error: BaseException) -> tuple[str, int]:
         case click.exceptions.NoArgsIsHelpError():
             return error.format_message(), error.exit_code
         case click.UsageError(ctx=click.Context() as ctx):
-            return f"{_sentence(error.format_message())} See `{ctx.command_path} --help`.", error.exit_code
+            # A KEY=VALUE that lost its --param may be a password.
+            message = re.sub(r"(?s)(extra arguments? \(\w+=).*", r"\1...)", error.format_message())
+            return f"{_sentence(message)} See `{ctx.command_path} --help`.", error.exit_code
         case click.ClickException():
             return _sentence(error.format_message()), error.exit_code
         case click.Abort() | KeyboardInterrupt():

@@ -11,12 +11,14 @@ from understudy.cli.base import common
 from understudy.cli.terminal import Terminal
 from understudy.core.errors import InputError
 from understudy.core.home import Home
+from understudy.core.redaction import MASK, Redactor
 from understudy.skills import files, prose
 from understudy.skills.model import Skill
 from understudy.teach import refining
-from understudy.teach.drafts import Draft, Drafts
+from understudy.teach.drafts import Draft, Drafts, Question
 
 EDITS = {
+    "answer": ("N=yes|no", "Answer an open question."),
     "rename": ("OLD=NEW", "Rename a parameter or an output. With a step's number, reword that step."),
     "add-param": ("NAME=TEXT", "Make a parameter of a text that the steps have as a constant."),
     "drop-param": ("NAME", "Fix a parameter at its demonstrated value."),
@@ -27,6 +29,7 @@ EDITS = {
     "goal": ("TEXT", "Reword the goal. Write a parameter as {name}."),
     "success": ("TEXT", "A text that the page shows when the task has worked."),
 }
+_UNVERIFIED = "Nothing shows that the task worked, so its runs will not be verified. To say what does, use --success."
 
 
 def _edit_options(command: Any) -> Any:
@@ -48,22 +51,29 @@ def refine(terminal: Terminal, name: str | None, secret: tuple[str, ...], **edit
     home = Home.default()
     draft = teaching.find_draft(home, name, or_skill=True)
     wanted = [(edit, text) for edit in EDITS for text in edits[edit.replace("-", "_")]]
-    for key in secret:
-        _renew_secret(terminal, home, draft, key)
     if wanted or secret:
-        draft = _edit(home, draft, wanted)
+        draft = _edit(home, draft, wanted, {key: _ask_secret(terminal, key) for key in secret})
     elif terminal.interactive and not terminal.yes:
         draft = _converse(terminal, home, ask_questions(terminal, home, draft))
     else:
         raise InputError("Say what to change; `understudy teach refine --help` lists the options.")
     show_draft(terminal, draft)
-    terminal.say(f"When it is right: `understudy teach publish {draft.skill.name}`.")
+    if draft.skill.name in Drafts(home).names():
+        terminal.say(f"When it is right: `understudy teach publish {draft.skill.name}`.")
 
 
 def show_draft(terminal: Terminal, draft: Draft) -> None:
     skill = draft.skill
-    open_points = [f"{question.text} (taken as {'yes' if question.default else 'no'})" for question in draft.questions]
-    remarks = [*open_points, *draft.notes, *filter(None, [draft.trial])]
+    questions = [
+        f"{number}. {question.text} (taken as {'yes' if question.default else 'no'})"
+        for number, question in enumerate(draft.questions, 1)
+    ]
+    lines = [prose.card(skill)]
+    for heading, remarks in {
+        "Open questions": questions,
+        "Notes": [*draft.notes, *filter(None, [draft.trial])],
+    }.items():
+        lines += ["", heading, *(f"  {remark}" for remark in remarks)] if remarks else []
     data = {
         "status": "draft",
         "skill": skill.name,
@@ -73,10 +83,9 @@ def show_draft(terminal: Terminal, draft: Draft) -> None:
         "success": prose.outcome_words(skill.success),
         "questions": [question.text for question in draft.questions],
         "notes": draft.notes,
+        "trial": draft.trial or None,
     }
-    terminal.result(
-        data, "\n".join([prose.card(skill), *["", "Note"] * bool(remarks), *(f"  {remark}" for remark in remarks)])
-    )
+    terminal.result(data, "\n".join(lines))
 
 
 def ask_questions(terminal: Terminal, home: Home, draft: Draft) -> Draft:
@@ -97,34 +106,57 @@ def _converse(terminal: Terminal, home: Home, draft: Draft) -> Draft:
     while line := terminal.ask("\nChange (Enter to finish):"):
         edit, _, text = line.partition(" ")
         try:
-            if edit not in EDITS:
+            if (edit := edit.removeprefix("--")) not in EDITS:
                 raise InputError(f"Start with one of: {', '.join(EDITS)}.")
-            draft = _edit(home, draft, [(edit, text.strip())])
+            draft = _edit(home, draft, [(edit, text.strip())], {})
             terminal.say(prose.card(draft.skill))
         except InputError as error:
             terminal.say(str(error))
     return draft
 
 
-def _edit(home: Home, draft: Draft, edits: list[tuple[str, str]]) -> Draft:
+def _edit(home: Home, draft: Draft, edits: list[tuple[str, str]], new_secrets: dict[str, str]) -> Draft:
     """Make all the edits, or none."""
-    skill, secrets = draft.skill, teaching.draft_secrets(home, draft)
-    questions = draft.questions
+    skill, secrets = draft.skill, teaching.draft_secrets(home, draft) | new_secrets
+    questions = dict(enumerate(draft.questions, 1))
     for edit, text in edits:
-        skill = _apply(skill, draft.skill, edit, text)
+        wording = _without_secrets(text, secrets) if edit in {"goal", "success"} else text
+        skill = _answer(skill, questions, text) if edit == "answer" else _apply(skill, draft.skill, edit, wording)
         if fault := files.find_fault(skill):
             raise InputError(f"That would break the skill: {fault}.")
         if edit == "rename":
             [(old, new)] = pairs("--rename", [text])
             secrets = {new if key == old else key: value for key, value in secrets.items()}
-    questions = [question for question in questions if skill.param(question.param)]
-    notes = [note for note in draft.notes if skill.success is None or "--success" not in note]
+            questions = {number: question.renamed(old, new) for number, question in questions.items()}
+    for name in new_secrets:
+        if not any(param.name == name and param.type == "secret" for param in [*skill.params, *draft.skill.params]):
+            raise InputError(f"{skill.name} has no secret “{name}”. See `understudy teach show`.")
+    notes = [note for note in draft.notes if "--success" not in note] + [_UNVERIFIED] * (skill.success is None)
     draft = replace(
-        draft, skill=skill, questions=questions, notes=notes, trial=draft.trial if skill == draft.skill else ""
+        draft,
+        skill=skill,
+        questions=[question for question in questions.values() if skill.param(question.param)],
+        notes=notes,
+        trial=draft.trial if skill == draft.skill else "",
     )
     Drafts(home).keep_private(skill.name, {"secrets": secrets} if secrets else None)
     Drafts(home).save(draft)
     return draft
+
+
+def _without_secrets(text: str, secrets: dict[str, str]) -> str:
+    for name, secret in secrets.items():
+        text = Redactor([secret]).text(text).replace(MASK, f"{{{name}}}")
+    return text
+
+
+def _answer(skill: Skill, questions: dict[int, Question], text: str) -> Skill:
+    number, _, reply = text.lower().partition("=")
+    if reply not in {"yes", "no"} or not number.isdecimal():
+        raise InputError("Answer with the question's number and yes or no, as in --answer 1=no.")
+    if int(number) not in questions:
+        raise InputError(f"There is no open question {number}. See `understudy teach show`.")
+    return refining.answer(skill, questions.pop(int(number)), reply == "yes")
 
 
 def _apply(skill: Skill, on_card: Skill, edit: str, text: str) -> Skill:
@@ -155,10 +187,7 @@ def _apply(skill: Skill, on_card: Skill, edit: str, text: str) -> Skill:
             return refining.set_success(skill, text)
 
 
-def _renew_secret(terminal: Terminal, home: Home, draft: Draft, name: str) -> None:
-    param = draft.skill.param(name)
-    if param is None or param.type != "secret":
-        raise InputError(f"{draft.skill.name} has no secret “{name}”.")
+def _ask_secret(terminal: Terminal, name: str) -> str:
     if not (value := terminal.ask(f"New {name}:", secret=True)):
-        raise InputError("A secret is read from a terminal, and none was typed.")
-    Drafts(home).keep_private(draft.skill.name, {"secrets": {**teaching.draft_secrets(home, draft), name: value}})
+        raise InputError("A secret is read from a terminal, and none was typed. Run this in one, without --yes.")
+    return value

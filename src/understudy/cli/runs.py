@@ -99,7 +99,9 @@ def _when(run: Run) -> str:
 
 
 def _status(run: Run) -> str:
-    notes = ["dry run"] * bool(run.result and run.result.dry_run) + ["verified"] * bool(
-        run.result and run.result.verified
-    )
-    return ", ".join([run.status, *notes, *["outcome unknown"] * bool(run.open_write)])
+    notes = {
+        "dry run": run.result and run.result.dry_run,
+        "verified": run.result and run.result.verified,
+        "outcome unknown": run.open_write,
+    }
+    return ", ".join([run.status, *(note for note, holds in notes.items() if holds)])

@@ -70,4 +70,6 @@ def remove(terminal: Terminal, name: str) -> None:
     if name in library.names() and not terminal.confirm(f"Remove {name}?"):
         raise NeedsPersonError(f"{name} was not removed. Add --yes to remove it without being asked.")
     library.remove(name)
-    terminal.result({"status": "removed", "skill": name}, f"Removed {name}. `understudy undo` brings it back.")
+    terminal.result(
+        {"status": "removed", "skill": name}, f"Removed {name}. `understudy undo` brings it back, less its secrets."
+    )

@@ -1,17 +1,18 @@
 """`understudy teach`."""
 
 import asyncio
+import re
 
 import click
 from msgspec.structs import replace
 
 from understudy.app import teaching
 from understudy.app.browser import Venue
-from understudy.app.running import Options, bind_values, runner
+from understudy.app.running import Options, bind_values, run_once, runner
 from understudy.cli.attending import Narrator, given_values, need_screen, pairs, until_finished
 from understudy.cli.base import Group, common
 from understudy.cli.refine import ask_questions, refine, show_draft
-from understudy.cli.run import person_helps, run_once, venue_options
+from understudy.cli.run import person_helps, venue_options
 from understudy.cli.setup import offer_model
 from understudy.cli.terminal import Terminal
 from understudy.core.errors import InputError, NeedsPersonError, UnderstudyError
@@ -20,9 +21,10 @@ from understudy.core.redaction import MASK
 from understudy.core.settings import load_settings
 from understudy.core.store import Store
 from understudy.skills import files, template
+from understudy.skills.arguments import as_written, is_as_shown
 from understudy.skills.bindings import Bindings
 from understudy.skills.library import Library
-from understudy.skills.model import Value
+from understudy.skills.model import Skill, Value
 from understudy.skills.runs import Result, Run, Runs
 from understudy.skills.sites import web_address
 from understudy.skills.watch import Watch
@@ -62,8 +64,10 @@ def record(
     given = dict(pairs("--param", params))
     if odd := [key for key in given if not template.NAME.fullmatch(key)]:
         raise InputError(f"“{odd[0]}” cannot name a parameter. Use letters, digits and underscores.")
-    if bool(url) == bool(cdp_url) or not goal.strip():
-        raise InputError("Give a --goal, and either --url for Understudy's own browser or --cdp-url for a running one.")
+    if not goal.strip():
+        raise InputError("The goal is empty. Say what you are about to do, with this time's values in it.")
+    if bool(url) == bool(cdp_url):
+        raise InputError("Give either --url for Understudy's own browser, or --cdp-url for a running one.")
     if url:
         need_screen("Recording")
     home = Home.default()
@@ -72,12 +76,14 @@ def record(
             f"There is a draft of {name} already. Publish or discard it, or add --yes to replace it."
         )
     brief = Brief(name, goal, given, web_address(url) if url else "", account)
-    with home.lock(f"teach-{name}"):
-        draft = asyncio.run(_record(terminal, home, brief, Venue(cdp_url, in_place=True, visible=True)))
+    venue = Venue(cdp_url, in_place=True, visible=True, on_wait=Narrator(terminal).waiting)
+    with Drafts(home).held(name):
+        draft = asyncio.run(_record(terminal, home, brief, venue))
     draft = ask_questions(terminal, home, draft)
     if not terminal.yes:
         show_draft(terminal, draft)
-    if terminal.confirm("Publish it?", default=True):
+    is_taken = name in Library(home).names()
+    if terminal.confirm(f"Publish it{' in place of the skill of that name' * is_taken}?", default=not is_taken):
         _publish(terminal, home, draft)
     else:
         terminal.say(f"Next: `understudy teach refine {name}`, `teach validate {name}` or `teach publish {name}`.")
@@ -129,28 +135,28 @@ def validate(
         need_screen("--watch")
     draft = teaching.find_draft(home, name, or_skill=True)
     skill, given = draft.skill, given_values(params)
-    shown: dict[str, Value] = {
-        param.name: param.example for param in skill.params if param.type not in {"secret", "file"}
-    }
+    shown: dict[str, Value] = {param.name: param.example for param in skill.needed if param.type != "file"}
     bindings = bind_values(home, skill, {**shown, **teaching.draft_secrets(home, draft), **given})
-    as_shown = bind_values(home, skill, {**bindings.values, **shown})
     # Committing the demonstrated values would enter the demonstration's record a second time.
+    dry_run = not _has_new_values(bindings, given)
+    venue = Venue(cdp_url, in_place, watch, narrator.waiting)
     options = Options(
-        Venue(cdp_url, in_place, watch),
-        base_url,
-        dry_run=bindings.public == as_shown.public,
-        is_draft=True,
-        on_step=narrator.step,
+        venue, base_url, dry_run=dry_run, is_draft=True, on_step=narrator.step, ask_written=narrator.ask_written
     )
     result = asyncio.run(run_once(home, bindings, options))
-    if skill.name in Drafts(home).names():
-        verdict = (
-            "reached its first commit step" if result.dry_run and result.status == "done" else f"was {result.status}"
-        )
-        Drafts(home).save(
-            replace(draft, trial=f"Trial run {result.run} {verdict}{', and verified' * result.verified}.")
-        )
-    click.get_current_context().exit(narrator.finish(result))
+    held_back = dry_run and result.status == "done" and result.reason is not None
+    if Drafts(home).load(skill.name) == draft:
+        verdict = "reached its first commit step" if held_back else "verified" if result.verified else result.status
+        Drafts(home).save(replace(draft, trial=f"Trial run {result.run}: {verdict}."))
+    code = narrator.finish(result)
+    if held_back and bindings.public:
+        terminal.say("To try that step too, give new values with --param.")
+    click.get_current_context().exit(code)
+
+
+def _has_new_values(bindings: Bindings, given: dict[str, Value]) -> bool:
+    tried = [param for param in bindings.skill.params if param.name in given and param.type != "secret"]
+    return not all(is_as_shown(param, bindings.values[param.name]) for param in tried)
 
 
 @teach.command()
@@ -163,18 +169,22 @@ def publish(terminal: Terminal, name: str | None) -> None:
 
 
 def _publish(terminal: Terminal, home: Home, draft: Draft) -> None:
-    skill = draft.skill
+    skill, library = draft.skill, Library(home)
+    is_overtaken = draft.origin is not None and library.current(skill.name) not in (draft.origin, None)
+    changed = f"{skill.name} has been edited or repaired since this draft was started."
+    if is_overtaken and not terminal.confirm(f"{changed} Replace it all the same?"):
+        raise NeedsPersonError(f"{changed} Discard the draft and refine it again, or add --yes to replace it.")
     teaching.publish(home, draft)
     for note in draft.notes if terminal.yes else ():
         terminal.say(note)
+    if library.has_edited_manual(skill.name):
+        terminal.say("Its SKILL.md was edited by hand, so it is left as it is. Check that it still fits.")
     offer_model(terminal)
     params = {param.name: MASK if param.type == "secret" else param.example for param in skill.params}
-    flags = "".join(
-        f" --param {param.name}=..." for param in skill.params if not param.optional and param.type != "secret"
-    )
-    told = f"Published {skill.name}. Run it with:\n  understudy run {skill.name}{flags}"
+    flags = "".join(f" --param {param.name}=..." for param in skill.needed)
     terminal.result(
-        {"status": "published", "skill": skill.name, "params": params, "path": Library(home).folder(skill.name)}, told
+        {"status": "published", "skill": skill.name, "params": params, "path": library.folder(skill.name)},
+        f"Published {skill.name}. Run it with:\n  understudy run {skill.name}{flags}",
     )
 
 
@@ -186,7 +196,8 @@ def discard(terminal: Terminal, name: str) -> None:
     drafts = Drafts(Home.default())
     if name not in drafts.names():
         raise InputError(f"There is no draft “{name}”. To delete a published skill, use `understudy skills remove`.")
-    drafts.discard(name)
+    with drafts.held(name):
+        drafts.discard(name)
     terminal.result({"status": "discarded", "skill": name}, f"Discarded the draft of {name}.")
 
 
@@ -201,12 +212,9 @@ def fix(terminal: Terminal, name: str, params: tuple[str, ...], cdp_url: str | N
         need_screen("Showing a step")
     halted = _halted_run(home, name)
     skill = Library(home).load(halted.skill)
-    given = given_values(params)
-    if changed := sorted(given.keys() & halted.request.params.keys()):
-        raise InputError(f"The run keeps its own {changed[0]}. Only secrets can be given here.")
-    bindings = bind_values(home, skill, {**halted.request.params, **given})
+    bindings = bind_values(home, skill, _values_of(halted, skill, given_values(params)))
     options = Options(
-        Venue(cdp_url, in_place, visible=True),
+        Venue(cdp_url, in_place, visible=True, on_wait=narrator.waiting),
         halted.request.base_url,
         halted.request.account,
         helper=person_helps(terminal, ask_first=False),
@@ -220,12 +228,29 @@ async def _resume(home: Home, halted: Run, bindings: Bindings, options: Options)
         return await running.resume(halted, bindings)
 
 
+def _values_of(run: Run, skill: Skill, given: dict[str, Value]) -> dict[str, Value]:
+    """A run's own values, with those that were not stored because they are, or hold, a secret."""
+    kept = {name: value for name, value in run.request.params.items() if MASK not in str(value)}
+    if changed := sorted(given.keys() & kept.keys()):
+        raise InputError(f"The run keeps its own {changed[0]}. Only secrets can be given here.")
+    if masked := sorted(run.request.params.keys() - kept.keys() - given.keys()):
+        raise InputError(f"The run's {masked[0]} holds a secret, so it was not stored. Give it again with --param.")
+    for name, value in kept.items():
+        if isinstance(value, str):
+            kept[name] = as_written(skill.param(name), value)
+    return kept | given
+
+
 def _halted_run(home: Home, name: str) -> Run:
     with Store(home) as store:
         runs = Runs(home, store)
-        run = next(iter(runs.recent(1, name)), None) if name in Library(home).names() else runs.get(name)
-    if run is None or run.result is None or run.result.status == "done" or run.result.dry_run:
-        raise InputError(
-            f"The last run of {name} did not halt, or was a dry run. Name a halted one from `understudy runs list`."
-        )
+        is_skill = name in Library(home).names() or not (name == "last" or re.fullmatch(r"[\da-f-]{4,}", name))
+        run = next(iter(runs.recent(1, Library(home).load(name).name)), None) if is_skill else runs.get(name)
+    if run is None:
+        raise InputError(f"{name} has not been run, so there is nothing to fix. Use `understudy run {name}`.")
+    if run.status == "done" or (run.result and run.result.dry_run):
+        what = "was done" if run.status == "done" else "was a dry run"
+        raise InputError(f"Run {run.id} {what}, so there is nothing to go on with. See `understudy runs list`.")
+    if run.progress is None and not run.writes:
+        raise InputError(f"Run {run.id} is still going, or was interrupted before it changed anything. Run it again.")
     return run

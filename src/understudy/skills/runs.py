@@ -65,11 +65,17 @@ class Place(Struct, frozen=True, kw_only=True):
 
 
 class Progress(Struct, frozen=True, kw_only=True):
-    """`resume` is just after the last commit step that was made; None if there was none, or nothing follows it."""
+    """How far a run came.
+
+    Attributes:
+        resume: Just after the last commit step that was made; None if there was none, or nothing follows it.
+        verified: The success check had passed before the halt.
+    """
 
     halted: Place | None = None
     resume: Place | None = None
     cause: str = ""
+    verified: bool = False
 
 
 class Write(Struct, frozen=True):
@@ -96,8 +102,9 @@ class Run(Struct, frozen=True):
         return next((write for write in self.writes if write.outcome is None), None)
 
     @property
-    def has_written(self) -> bool:
-        return any(write.outcome == "written" for write in self.writes)
+    def written(self) -> list[str]:
+        """The ids of the steps that wrote, in order."""
+        return [write.step for write in self.writes if write.outcome == "written"]
 
 
 def digest(*parts: object) -> str:
@@ -154,11 +161,12 @@ class Runs:
     def get(self, run: str) -> Run:
         """A run by its id, by the end of its id, or `last`."""
         found = self.recent(1) if run == "last" else self._select("substr(id, -length(?1)) = ?1", run, limit=2)
-        if len(found) != 1:
-            raise InputError(
-                f"{'Several runs end in' if found else 'There is no run'} “{run}”. See `understudy runs list`."
-            )
-        return found[0]
+        if len(found) == 1:
+            return found[0]
+        if run == "last":
+            raise InputError("Nothing has been run yet. Run a skill with `understudy run`.")
+        cause = "Several runs end in" if found else "There is no run"
+        raise InputError(f"{cause} “{run}”. See `understudy runs list`.")
 
     def recent(self, limit: int, skill: str | None = None) -> list[Run]:
         return self._select("?1 IS NULL OR skill = ?1", skill, limit=limit)
@@ -168,8 +176,14 @@ class Runs:
         where = "skill = ? AND work = ? AND EXISTS (SELECT 1 FROM journal WHERE run = runs.id AND outcome IS NULL)"
         return next(iter(self._select(where, skill, work, limit=1)), None)
 
-    def of_row(self, skill: str, row: str) -> list[Run]:
-        return self._select("skill = ? AND row = ?", skill, row, limit=-1)
+    def last_to_write(self, skill: str, work: str, row: str | None = None) -> Run | None:
+        """The newest run of the same work, or of the same row of a table, that made a commit step."""
+        wrote = "EXISTS (SELECT 1 FROM journal WHERE run = runs.id AND outcome = 'written')"
+        same = "row" if row else "work"
+        return next(iter(self._select(f"skill = ? AND {same} = ? AND {wrote}", skill, row or work, limit=1)), None)
+
+    def is_later(self, run: Run, other: Run) -> bool:
+        return self._select("id IN (?, ?)", run.id, other.id, limit=1)[0].id == run.id
 
     def report_path(self, run: str) -> Path:
         return self._home.folder("runs", run) / "report.html"

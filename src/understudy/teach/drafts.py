@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from understudy.core.errors import InputError, UnderstudyError
 from understudy.core.files import check_version, write_atomic
@@ -31,15 +33,26 @@ class Question(Struct, frozen=True):
     default: bool
     read: Step | None = None
 
+    def renamed(self, old: str, new: str) -> "Question":
+        if self.param != old:
+            return self
+        return replace(self, param=new, read=self.read and replace(self.read, output=new))
+
 
 class Draft(Struct, frozen=True, kw_only=True):
-    """`trial` says how `teach validate` went, for the draft as it is now."""
+    """A skill in the making.
+
+    Attributes:
+        trial: How `teach validate` went, for the draft as it is now.
+        origin: The published skill that it was started from, as that was then.
+    """
 
     version: int = VERSION
     skill: Skill
     questions: list[Question] = []
     notes: list[str] = []
     trial: str = ""
+    origin: Skill | None = None
 
 
 class Drafts:
@@ -51,6 +64,11 @@ class Drafts:
         return sorted(
             {path.stem for pattern in ("*.json", "*.jsonl") for path in self._home.path.glob(f"drafts/{pattern}")}
         )
+
+    def held(self, name: str) -> AbstractContextManager[None]:
+        """Keep other commands off a recording, or refuse if one is making it."""
+        files.check_name(name)
+        return self._home.lock(f"recording-of-{name}", wait=False)
 
     def unfinished(self, name: str) -> Path:
         """Where a recording lies until it has become a draft."""

@@ -1,21 +1,21 @@
 """Taking what a person showed after a halt, and working it into the skill."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from understudy.skills import template
 from understudy.skills.bindings import Bindings
-from understudy.skills.model import Outcome, Param, Skill, Step, Success, rewrite_step, templates_of
+from understudy.skills.model import Outcome, Skill, Step, Success, rewrite_step, templates_of
 from understudy.skills.repairs import with_look
 from understudy.skills.replay import Shown
 from understudy.skills.sites import Move
 from understudy.skills.template import Hole
-from understudy.surfaces.describe import finds
-from understudy.surfaces.locate import Found, locate
 from understudy.surfaces.screen import Screen
-from understudy.surfaces.target import Look
+from understudy.surfaces.target import Look, Target
 from understudy.teach import effects
+from understudy.teach.aligning import ENTERING, REPEATABLE, Alignment, writes
 from understudy.teach.deeds import Deed, deeds_of
 from understudy.teach.drafting import Writer
 from understudy.teach.folding import fold
@@ -23,141 +23,119 @@ from understudy.teach.goal import Goal
 from understudy.teach.parameters import Parameters
 from understudy.teach.recording import Recording
 
-_ENTERING = {"fill", "insert", "choose"}
 
+@dataclass(frozen=True)
+class Mending:
+    """What came of a showing.
 
-def mend(bindings: Bindings, halted: Step, recording: Recording, move: Move, *, after_acting: bool) -> Shown | None:
-    """The skill with the halted step as the person showed it; None if they showed nothing.
-
-    `after_acting` says that the step itself was done, and only its outcome could not be confirmed.
+    Attributes:
+        shown: How the run goes on; None if it cannot.
+        wrote: The person did, or may have done, one of the task's commit steps.
     """
-    skill = bindings.skill
+
+    shown: Shown | None
+    wrote: bool
+
+
+def mend_outcome(bindings: Bindings, halted: Step, recording: Recording) -> Shown | None:
+    """For a step that was done and could not be confirmed: the skill with the sign that the person marked."""
     deeds = fold(deeds_of(recording.observations), "")
-    if not deeds:
+    mark = next((deed for deed in reversed(deeds) if deed.verb == "prove"), None)
+    if mark is None or mark.element is None:
         return None
-    params = _known_values(bindings)
-    writer = Writer(params, recording.secrets, used_ids={step.id for step in skill.steps})
-    if after_acting:
-        mark = next((deed for deed in reversed(deeds) if deed.verb == "prove"), None)
-        if mark is None or mark.element is None:
-            return None
-        says = effects.generalised(params, mark.screen.text_of(mark.element))
-        return Shown(_expecting(skill, halted, says), halted.id, performed=True, before=Screen([]))
-    acts = [deed for deed in deeds if deed.verb != "prove"]
+    skill, says = bindings.skill, effects.generalised(_known_values(bindings), mark.screen.text_of(mark.element))
+    if skill.success and skill.success.after == halted.id:
+        skill = replace(skill, success=Success(after=halted.id, says=says, marked=True))
+    else:
+        skill = skill.with_step(replace(halted, expect=Outcome(says=says, marked=True)))
+    return Shown(skill, halted.id, performed=True, before=Screen([]))
+
+
+def mend(bindings: Bindings, halted: Step, recording: Recording, move: Move) -> Mending:
+    """The skill with the halted step as the person showed it, and the step from which the run goes on."""
+    skill, alignment = bindings.skill, Alignment(bindings, halted)
+    acts = [deed for deed in fold(deeds_of(recording.observations), "") if deed.verb != "prove"]
+    own, beyond = alignment.split(acts)
+    cannot_go_on = Mending(None, wrote=any(writes(deed) or alignment.is_commit_step(deed) for deed in acts))
+    reach = alignment.reach(beyond)
+    if reach is None or not (own or reach) or alignment.repeats_a_write(acts):
+        return cannot_go_on
+    if reach and (halted.output or (halted.commit and (not own or alignment.is_still_to_do(own)))):
+        return cannot_go_on  # They went on past something that the task needs.
+    steps = _steps_of(own, bindings, recording.secrets, halted, move)
     index = skill.position(halted.id)
-    own, beyond = _split(acts, skill.steps[index + 1 :], bindings)
-    if not own:
-        return None
-    steps = [_settled(step, params, bindings, writer, halted, move) for step in writer.write(own)[0]]
-    if _is_still_to_do(halted, own, bindings):
-        return Shown(_spliced(skill, index, index, steps), halted.id, performed=False, before=own[-1].screen)
-    *extra, last = steps
-    mended = _spliced(skill, index, index + 1, [*extra, _merged(halted, last)])
-    done = skill.steps[index + len(beyond)]
-    return Shown(mended, done.id, performed=True, before=(beyond or own)[-1].screen)
+    if not reach and alignment.is_still_to_do(own):
+        mended = _spliced(skill, index, [*steps, halted])
+        return Mending(Shown(mended, halted.id, performed=False, before=own[-1].screen), wrote=False)
+    if own and not steps:
+        return cannot_go_on
+    if steps:
+        ending = [steps[-1], halted] if alignment.is_still_to_do(own) else [_merged(halted, steps[-1])]
+        skill = _spliced(skill, index, [*steps[:-1], *ending])
+    done, deed = reach[-1] if reach else (skill.steps[skill.position(halted.id)], own[-1])
+    # Replay enters the run's own value over whatever the person typed, and so tries the repair out at once.
+    performed = bool(reach) or done.do not in REPEATABLE or done.commit
+    wrote = performed and any(step.commit for step in skill.steps[index : skill.position(done.id) + 1])
+    return Mending(Shown(skill, done.id, performed, deed.screen), wrote)
 
 
 def _known_values(bindings: Bindings) -> Parameters:
-    params = Parameters(Goal(""), {})
-    used = [hole for step in bindings.skill.steps for text in templates_of(step) for hole in template.holes(text)]
-    for hole in used:
-        if not bindings.is_secret(hole.name) and (text := bindings.text(str(hole))):
-            param = bindings.skill.param(hole.name)
-            if not (param and param.type in {"flag", "file"}):
-                params.spellings.setdefault(hole.name, {})[text] = hole
-    params.taken = {param.name for param in bindings.skill.params} | set(bindings.skill.outputs)
+    skill, params = bindings.skill, Parameters(Goal(""), {})
+    unspelt = {param.name for param in skill.params if param.type in {"secret", "flag", "file"}}
+    for hole in (hole for step in skill.steps for text in templates_of(step) for hole in template.holes(text)):
+        if hole.name not in unspelt and (text := bindings.text(str(hole))):
+            params.spellings.setdefault(hole.name, {})[text] = hole
+    params.taken = {param.name for param in skill.params} | set(skill.outputs)
     return params
 
 
-def _split(acts: list[Deed], following: Sequence[Step], bindings: Bindings) -> tuple[list[Deed], list[Deed]]:
-    """Someone who carries on past the halted step has done the next ones too, and those must not be done again."""
-    for start in range(1, len(acts)):
-        rest = acts[start:]
-        if len(rest) <= len(following) and all(
-            _is_step(deed, step, bindings) for deed, step in zip(rest, following, strict=False)
-        ):
-            return acts[:start], rest
-    return acts, []
+def _steps_of(deeds: list[Deed], bindings: Bindings, typed: Mapping[int, str], halted: Step, move: Move) -> list[Step]:
+    """Shown deeds in the skill's own terms. A fix adds no parameter: what else was entered stays as it was."""
+    params = _known_values(bindings)
+    writer = Writer(params, typed, used_ids={step.id for step in bindings.skill.steps})
 
-
-def _is_step(deed: Deed, step: Step, bindings: Bindings) -> bool:
-    if step.target is None or deed.element is None:
-        return step.do == deed.verb
-    return _same_kind(step.do, deed.verb) and finds(bindings.target(step.target), deed.screen, deed.element)
-
-
-def _same_kind(one: str, other: str) -> bool:
-    return (
-        one == other
-        or {one, other} <= _ENTERING
-        or {one, other} <= {"click", "press", "tick"}
-        or {one, other} == {"read", "copy"}
-    )
-
-
-def _is_still_to_do(halted: Step, own: list[Deed], bindings: Bindings) -> bool:
-    """Whether the person only cleared the way: closed a new dialog, say, or opened a new menu."""
-    last = own[-1]
-    if not _same_kind(halted.do, last.verb):
-        return True
-    if halted.target is None or last.caused("write") or any(_is_step(deed, halted, bindings) for deed in own):
-        return False
-    return isinstance(locate(bindings.target(halted.target), last.after), Found)
-
-
-def _settled(step: Step, params: Parameters, bindings: Bindings, writer: Writer, halted: Step, move: Move) -> Step:
-    """A shown step in the skill's own terms. A fix adds no parameter: what else was entered stays as it was."""
-    new: dict[str, Param] = dict(params.found)
-
-    def hole(hole: Hole) -> str:
-        if hole.name not in new:
+    def settled(hole: Hole) -> str:
+        param = params.found.get(hole.name)
+        if param is None:
             return str(hole)
-        secret = writer.secrets.get(hole.name)
-        if new[hole.name].type in {"secret", "file"}:
-            same = (name for name in bindings.values if bindings.values[name] == secret)
-            return f"{{{next(same, None) or next(iter(template.names(halted.value)), hole.name)}}}"
-        example = new[hole.name].example
-        return template.escape(example if isinstance(example, str) else ", ".join(example))
+        if param.type in {"secret", "file"}:
+            same = [name for name, value in bindings.values.items() if value == writer.secrets.get(hole.name)]
+            return str(Hole([*same, *sorted(template.names(halted.value)), hole.name][0]))
+        return template.escape(param.example if isinstance(param.example, str) else ", ".join(param.example))
 
-    step = rewrite_step(step, lambda text: template.fill(text, hole, template.escape))
-    surface = move.taught if step.surface == move.site(move.taught) else step.surface
-    wrote = "write" in step.waits
-    return replace(step, each=halted.each, surface=surface, commit=wrote, expect=None, sign_in=halted.sign_in)
+    return [
+        replace(
+            rewrite_step(step, lambda text: template.fill(text, settled, template.escape)),
+            surface=move.taught if step.surface == move.site(move.taught) else step.surface,
+            commit="write" in step.waits,
+            expect=None,
+            each=halted.each,
+            sign_in=halted.sign_in,
+        )
+        for step in (writer.write(deeds)[0] if deeds else ())
+    ]
 
 
 def _merged(old: Step, new: Step) -> Step:
     """The old step, with its id and its checks, pointing at what the person used."""
-    kept = {
-        "id": old.id,
-        "commit": old.commit or new.commit,
-        "expect": old.expect,
-        "title": old.title,
-        "output": old.output,
-    }
-    is_same = old.do == new.do and old.target is not None and new.target is not None
-    if is_same and old.target and new.target:
-        mine, theirs = old.target, new.target
-        if (mine.within, mine.nth, template.names(mine.name, mine.label)) == (
-            theirs.within,
-            theirs.nth,
-            template.names(theirs.name, theirs.label),
-        ):
-            look = Look(role=mine.role, name=mine.name, label=mine.label, attrs=mine.attrs)
-            target = (
-                theirs if mine.exact or look.name == theirs.name else with_look(replace(theirs, also=mine.also), look)
-            )
-            return replace(
-                old, target=target, waits=new.waits, answers=new.answers, to=new.to or old.to, commit=kept["commit"]
-            )
-    return replace(new, **kept, value=old.value if {old.do, new.do} <= _ENTERING else new.value)
+    commit = old.commit or (new.commit and not old.sign_in)
+    if old.do == new.do and old.target and new.target and _holes_of(old.target) == _holes_of(new.target):
+        target = _remembering(old.target, new.target)
+        return replace(old, target=target, waits=new.waits, answers=new.answers, to=new.to or old.to, commit=commit)
+    value = old.value if {old.do, new.do} <= ENTERING else new.value
+    return replace(new, id=old.id, title=old.title, output=old.output, expect=old.expect, commit=commit, value=value)
 
 
-def _spliced(skill: Skill, start: int, stop: int, steps: list[Step]) -> Skill:
-    return replace(skill, steps=[*skill.steps[:start], *steps, *skill.steps[stop:]])
+def _holes_of(target: Target) -> tuple[object, ...]:
+    return target.within, target.nth, template.names(target.name, target.label)
 
 
-def _expecting(skill: Skill, step: Step, says: str) -> Skill:
-    if skill.success and skill.success.after == step.id:
-        return replace(skill, success=Success(after=step.id, says=says, marked=True))
-    expect = Outcome(says=says, marked=True)
-    return skill.with_step(replace(step, expect=expect))
+def _remembering(old: Target, new: Target) -> Target:
+    """The old look stays as a fallback, since a site may change back, or show both by turns."""
+    if old.exact or old.name == new.name:
+        return new
+    return with_look(replace(new, also=old.also), Look(role=old.role, name=old.name, label=old.label, attrs=old.attrs))
+
+
+def _spliced(skill: Skill, index: int, steps: Sequence[Step]) -> Skill:
+    return replace(skill, steps=[*skill.steps[:index], *steps, *skill.steps[index + 1 :]])

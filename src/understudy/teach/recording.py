@@ -1,6 +1,6 @@
 """A demonstration as it was observed: kept on disk as it happens, and never with a secret in it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import msgspec
@@ -19,7 +19,10 @@ MOST_SIGHTS_IN_A_ROW = 8  # A page with a clock on it never stops changing. The 
 
 
 class Recording:
-    """Observations in order. A secret field's gestures carry `MASK`; what was typed is in `secrets`, by field."""
+    """Observations in order. A secret field's gestures carry `MASK`; what was typed is in `secrets`, by field.
+
+    `known` are secrets from the start, whatever field they are typed into. `on_secret` is called when one changes.
+    """
 
     def __init__(
         self, path: Path | None, known: Iterable[str] = (), on_secret: Callable[[], None] | None = None
@@ -36,9 +39,14 @@ class Recording:
     def is_full(self) -> bool:
         return self._gestures >= MOST_GESTURES
 
-    @property
-    def may_have_written(self) -> bool:
-        return any(isinstance(seen, Consequence) and seen.kind == "write" for seen in self.observations)
+    @classmethod
+    def recover(cls, path: Path, known: Iterable[str], typed: Mapping[int, str]) -> "Recording":
+        """A recording that a crash cut off, perhaps before a secret was taken out of what had been seen."""
+        observations = read_recording(path)
+        recording = cls(None, known)
+        recording.observations, recording.secrets, recording._path = observations, dict(typed), path
+        recording._scrub()
+        return recording
 
     def add(self, observation: Observation) -> None:
         if isinstance(observation, Gesture):
@@ -58,54 +66,64 @@ class Recording:
             self._written = len(self.observations)
 
     def close(self) -> None:
-        self._finish_secret()
-        self._rewrite()
+        self._scrub()
 
     def _add_gesture(self, gesture: Gesture) -> None:
-        if gesture.ref != self._typing_secret or not gesture.secret:
-            self._finish_secret()
-        last = max((index for index, seen in enumerate(self.observations) if isinstance(seen, Gesture)), default=None)
-        earlier = None if last is None else self.observations[last]
-        if (
-            isinstance(earlier, Gesture)
-            and (earlier.kind, earlier.ref) == ("fill", gesture.ref)
-            and gesture.kind == "fill"
-        ):
-            # The screens between two keys of one word say nothing, and may show half a secret.
-            for index in reversed(range((last or 0) + 1, len(self.observations))):
-                if isinstance(self.observations[index], Sight):
-                    self._drop(index)
-        else:
+        if gesture.kind == "fill" and self._holds_secret(gesture):
+            gesture = replace(gesture, secret=True)
+        if self._typing_secret and (gesture.ref != self._typing_secret or not gesture.secret):
+            self._scrub()
+        if not self._goes_on_typing(gesture):
             self._gestures += 1
         self._sights = 0
         if gesture.secret:
             self._typing_secret, self.secrets[gesture.ref] = gesture.ref, gesture.values[0]
-            gesture = replace(gesture, values=[MASK * bool(gesture.values[0])])
+            gesture = _masked(gesture)
+            if self._on_secret:
+                self._on_secret()
         self.observations.append(_redacted(gesture, self._redactor))
+
+    def _holds_secret(self, gesture: Gesture) -> bool:
+        """Whether an ordinary field now holds a secret, as a user name that equals the password does."""
+        text = gesture.values[0]
+        return bool(text) and (gesture.ref in self.secrets or text in (*self._known, *self.secrets.values()))
+
+    def _goes_on_typing(self, gesture: Gesture) -> bool:
+        """If so, the screens since the last key are dropped: they say nothing, and may show half a secret."""
+        sights = []
+        for index in reversed(range(len(self.observations))):
+            earlier = self.observations[index]
+            if isinstance(earlier, Sight):
+                sights.append(index)
+            elif isinstance(earlier, Gesture):
+                goes_on = earlier.kind == gesture.kind == "fill" and earlier.ref == gesture.ref
+                for sight in sights if goes_on else ():
+                    self._drop(sight)
+                return goes_on
+        return False
 
     def _drop(self, index: int) -> None:
         del self.observations[index]
         self._written -= index < self._written
 
-    def _finish_secret(self) -> None:
-        """Take a secret out of all that was seen before it was known to be one."""
-        if not self._typing_secret:
-            return
+    def _scrub(self) -> None:
+        """Take the secrets out of all that was seen before they were known to be secrets."""
         self._typing_secret = 0
-        self._redactor = redactor = Redactor([*self._known, *self.secrets.values()])
-        last_typed = {seen.ref: seen for seen in self.observations if isinstance(seen, Gesture) and seen.kind == "fill"}
-        twins = {ref for ref, seen in last_typed.items() if seen.values[0] in self.secrets.values() and not seen.secret}
-        self.secrets |= {ref: last_typed[ref].values[0] for ref in twins}
-        self.observations = [
-            # An ordinary field that was given a secret holds one too, and held parts of it on the way.
-            replace(seen, values=[MASK], kept="", secret=True)
-            if isinstance(seen, Gesture) and seen.kind == "fill" and seen.ref in twins
-            else _redacted(seen, redactor)
-            for seen in self.observations
-        ]
-        if self._on_secret:
+        fills = [seen for seen in self.observations if isinstance(seen, Gesture) and seen.kind == "fill"]
+        last_typed = {fill.ref: fill for fill in fills}.values()
+        twins = {fill.ref: fill.values[0] for fill in last_typed if not fill.secret and self._holds_secret(fill)}
+        self.secrets = twins | self.secrets
+        if twins and self._on_secret:
             self._on_secret()
+        self._redactor = Redactor([*self._known, *self.secrets.values()])
+        self.observations = [*map(self._scrubbed, self.observations)]
         self._rewrite()
+
+    def _scrubbed(self, seen: Observation) -> Observation:
+        # A field that came to hold a secret held parts of it on the way.
+        if isinstance(seen, Gesture) and seen.kind == "fill" and seen.ref in self.secrets:
+            return _masked(seen)
+        return _redacted(seen, self._redactor)
 
     def _rewrite(self) -> None:
         if self._path:
@@ -131,6 +149,10 @@ def _lines(records: Iterable[object]) -> bytes:
     return b"".join(msgspec.json.encode(record) + b"\n" for record in records)
 
 
+def _masked(fill: Gesture) -> Gesture:
+    return replace(fill, values=[MASK * bool(fill.values[0])], kept="", secret=True)
+
+
 def _redacted(observation: Observation, redactor: Redactor) -> Observation:
     if not redactor:
         return observation
@@ -146,13 +168,12 @@ def _redacted(observation: Observation, redactor: Redactor) -> Observation:
 
 
 def _redacted_element(element: Element, redactor: Redactor) -> Element:
-    attrs = {
-        key: redactor.text(value)
-        if key in {"title", "placeholder", "value"}
-        else redactor.address(value)
-        if key not in {"tag", "type", "name"}
-        else value
-        for key, value in element.attrs.items()
-    }
+    attrs = {key: _redacted_attribute(key, value, redactor) for key, value in element.attrs.items()}
     name, text, value = map(redactor.text, (element.name, element.text, element.value))
     return replace(element, name=name, text=text, value=value, attrs=attrs)
+
+
+def _redacted_attribute(key: str, value: str, redactor: Redactor) -> str:
+    if key in {"tag", "type", "name"}:  # `type=password` must outlive the password "password".
+        return value
+    return redactor.text(value) if key in {"title", "placeholder", "value"} else redactor.address(value)

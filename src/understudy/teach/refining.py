@@ -6,16 +6,18 @@ from typing import cast
 from msgspec.structs import replace
 
 from understudy.core.errors import InputError, suggestion
-from understudy.skills import prose, template
+from understudy.skills import template
 from understudy.skills.arguments import convert
 from understudy.skills.bindings import Bindings
-from understudy.skills.model import Param, Skill, Step, Success, rewrite_skill, templates_of
+from understudy.skills.model import Param, Skill, Step, Success, rewrite_outcome, rewrite_skill, templates_of
 from understudy.skills.sites import site_of, web_address
+from understudy.skills.template import Hole
 from understudy.surfaces import words
 from understudy.surfaces.surface import Verb
 from understudy.surfaces.target import Target
 from understudy.teach.drafting import new_id
 from understudy.teach.drafts import Question
+from understudy.teach.passwords import names_a_password
 
 STEP_FORMS = {
     "click NAME": r"click (?P<button>.+)",
@@ -25,6 +27,9 @@ STEP_FORMS = {
     "press KEY": r"press (?P<value>\S+)",
     "open ADDRESS": r"open (?P<value>\S+)",
     "read LABEL as NAME": r"read (?P<label>.+) as (?P<output>\w+)",
+}
+_KEYS = {"ctrl": "ControlOrMeta", "cmd": "ControlOrMeta", "esc": "Escape", "return": "Enter"} | {
+    way: f"Arrow{way.title()}" for way in ("up", "down", "left", "right")
 }
 
 
@@ -46,6 +51,7 @@ def rename(skill: Skill, old: str, new: str) -> Skill:
         if old.isdecimal() or any(step.id == old for step in skill.steps):
             return skill.with_step(replace(step_called(skill, old), title=new))
         _param(skill, old)
+    _check_name(new)
     skill = rewrite_skill(skill, lambda text: template.rename(text, old, new))
     steps = [
         replace(step, **{key: new for key in ("each", "output") if getattr(step, key) == old}) for step in skill.steps
@@ -74,14 +80,8 @@ def drop_param(skill: Skill, name: str) -> Skill:
 
 def add_param(skill: Skill, name: str, value: str) -> Skill:
     """Make a parameter of a text wherever the steps have it as a constant."""
-    pattern = re.compile(words.whole(value))
-
-    def opened(text: str) -> str:
-        return template.fill(
-            text, str, lambda literal: f"{{{name}}}".join(map(template.escape, pattern.split(literal)))
-        )
-
-    changed = rewrite_skill(skill, opened) if value.strip() else skill
+    _check_name(name)
+    changed = rewrite_skill(skill, lambda text: _opened(text, value, Hole(name))) if value.strip() else skill
     if changed.steps == skill.steps:
         raise InputError(f"No step has the text “{value}”. To enter a new value, add a step with {{{name}}} in it.")
     return replace(changed, params=[*skill.params, Param(name=name, example=value)])
@@ -91,58 +91,73 @@ def drop_step(skill: Skill, step: Step) -> Skill:
     steps = [other for other in skill.steps if other.id != step.id]
     used = template.names(*(text for other in steps for text in templates_of(other))) | {other.each for other in steps}
     unused = {param.name for param in skill.params} - used
-    success = skill.success
-    if success and (success.after == step.id or unused & template.names(success.says)):
-        success = None
-    elif success:
-        kept = {
-            key: [text for text in getattr(success, key) if not template.names(text) & unused]
-            for key in ("shows", "hides")
-        }
-        success = replace(success, **kept)
     goal = template.fill(skill.goal, lambda hole: "…" if hole.name in unused else str(hole), template.escape)
-    return replace(
-        skill, goal=goal, steps=steps, success=success, params=[param for param in skill.params if param.name in used]
-    )
+    success = skill.success
+    if success:
+        success = None if success.after == step.id else _without(success, unused | {step.output})
+    params = [param for param in skill.params if param.name in used]
+    return replace(skill, goal=goal, steps=steps, success=success, params=params)
+
+
+def _without(success: Success, gone: set[str]) -> Success:
+    """A check that no longer looks for values which no step enters."""
+
+    def kept(texts: list[str]) -> list[str]:
+        return [text for text in texts if not template.names(text) & gone]
+
+    def loosened(text: str) -> str:
+        return template.fill(text, lambda hole: template.WILDCARD if hole.name in gone else str(hole), template.escape)
+
+    return rewrite_outcome(replace(success, shows=kept(success.shows), hides=kept(success.hides)), loosened)
 
 
 def add_step(skill: Skill, wording: str, position: int) -> Skill:
     """Put a step, written in one of `STEP_FORMS`, at a position from 0. Names in braces become parameters."""
-    match = next(
-        filter(None, (re.fullmatch(form, wording.strip(), re.IGNORECASE) for form in STEP_FORMS.values())), None
-    )
-    if match is None:
-        raise InputError(f"“{wording}” is not a step. Write one of: {'; '.join(STEP_FORMS)}.")
-    parts = {key: text.strip("\"“”'") for key, text in match.groupdict().items()}
-    verb = cast(Verb, wording.split()[0].lower())
-    role = next((key for key in parts if key not in {"value", "output", "label"}), "")
-    target = (
-        Target(role=role, name=parts[role])
-        if role
-        else Target(role="text", label=parts["label"])
-        if verb == "read"
-        else None
-    )
-    value = parts.get("value", "")
+    verb, target, value, output = _parse_step(wording)
+    name = target.name if target else ""
+    is_password = verb == "fill" and names_a_password(name)
+    if is_password and not template.names(value):
+        raise InputError("A password is never written into a step. Write {password}, and give it with --secret.")
     neighbour = skill.steps[min(position, len(skill.steps) - 1)]
+    # Nobody has seen what it does, so its name and its place must tell.
+    ends_the_task = verb in {"click", "press"} and position == len(skill.steps)
     step = Step(
-        id=new_id(verb, parts.get(role, ""), {other.id for other in skill.steps}),
+        id=new_id(verb, name, {other.id for other in skill.steps}),
         do=verb,
         target=target,
-        value=web_address(value)
-        if verb == "open"
-        else re.sub(r"(?i)^(ctrl|cmd)\+", "ControlOrMeta+", value)
-        if verb == "press"
-        else value,
-        output=parts.get("output", ""),
+        value=value,
+        output=output,
         surface=neighbour.surface or site_of(skill.start),
-        # Nobody has seen what it does.
-        commit=(verb == "click" and words.sounds_like_write(parts[role]))
-        or (verb in {"click", "press"} and position == len(skill.steps)),
+        commit=ends_the_task or (verb == "click" and words.sounds_like_write(name)),
+        sign_in=neighbour.sign_in,
+        at_sign_in=neighbour.at_sign_in or is_password,
     )
     new = sorted(template.names(*templates_of(step)) - {param.name for param in skill.params} - set(skill.outputs))
-    params = [*skill.params, *(Param(name=name) for name in new)]
+    params = [*skill.params, *(Param(name=name, type="secret" if is_password else "text") for name in new)]
     return replace(skill, params=params, steps=[*skill.steps[:position], step, *skill.steps[position:]])
+
+
+def _parse_step(wording: str) -> tuple[Verb, Target | None, str, str]:
+    """The verb, the target, the value and the output's name."""
+    matches = (re.fullmatch(form, wording.strip(), re.IGNORECASE) for form in STEP_FORMS.values())
+    match = next(filter(None, matches), None)
+    if match is None:
+        raise InputError(f"That is not a step. Write one of: {'; '.join(STEP_FORMS)}.")
+    verb = cast(Verb, wording.split()[0].lower())
+    parts = {key: text.strip("\"“”'") for key, text in match.groupdict().items()}
+    value, output = parts.pop("value", ""), parts.pop("output", "")
+    if verb == "open":
+        return verb, None, web_address(value), ""
+    if verb == "press":
+        return verb, None, _chord(value), ""
+    [(role, name)] = parts.items()
+    return verb, Target(role="text", label=name) if verb == "read" else Target(role=role, name=name), value, output
+
+
+def _chord(keys: str) -> str:
+    """Keys as a person writes them, in the browser's spelling."""
+    spelt = [_KEYS.get(key.lower(), key) for key in keys.split("+")]
+    return "+".join(key[0].upper() + key[1:] if len(key) > 1 else key.lower() for key in spelt)
 
 
 def set_success(skill: Skill, says: str) -> Skill:
@@ -154,15 +169,27 @@ def set_success(skill: Skill, says: str) -> Skill:
 
 
 def set_goal(skill: Skill, goal: str) -> Skill:
+    """Reword the goal. A parameter may be written as its name in braces, or as its demonstrated value."""
+    if not goal.strip():
+        raise InputError("The goal cannot be empty.")
     for name in template.names(goal):
         _param(skill, name)
-    formats = {hole.name: hole for hole in template.holes(skill.goal)}
-    return replace(
-        skill,
-        goal=template.fill(
-            goal, lambda hole: str(hole if hole.format else formats.get(hole.name, hole)), template.escape
-        ),
-    )
+    holes = {hole.name: hole for hole in template.holes(skill.goal)}
+    goal = template.fill(goal, lambda hole: str(hole if hole.format else holes.get(hole.name, hole)), template.escape)
+    for param in skill.params:
+        if (
+            isinstance(param.example, str)
+            and param.example.strip()
+            and param.name in holes.keys() - template.names(goal)
+        ):
+            goal = _opened(goal, param.example, holes[param.name])
+    return replace(skill, goal=goal)
+
+
+def _opened(text: str, value: str, hole: Hole) -> str:
+    """A template with a hole wherever it has a value as a constant."""
+    pattern = re.compile(words.whole(value))
+    return template.fill(text, str, lambda literal: str(hole).join(map(template.escape, pattern.split(literal))))
 
 
 def step_called(skill: Skill, called: str) -> Step:
@@ -170,9 +197,12 @@ def step_called(skill: Skill, called: str) -> Step:
     for number, step in enumerate(skill.steps, 1):
         if called in {str(number), step.id}:
             return step
-    raise InputError(
-        f"There is no step {called}. The steps run from 1 to {len(skill.steps)}, the last being: {prose.step_words(skill.steps[-1])}."
-    )
+    raise InputError(f"There is no step {called}. The steps run from 1 to {len(skill.steps)}.")
+
+
+def _check_name(name: str) -> None:
+    if not template.NAME.fullmatch(name):
+        raise InputError(f"“{name}” cannot name a parameter. Use letters, digits and underscores.")
 
 
 def _param(skill: Skill, name: str) -> Param:

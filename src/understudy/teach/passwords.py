@@ -1,0 +1,23 @@
+"""The passwords that a person names before a demonstration, whether or not they then type them."""
+
+import re
+from collections.abc import Mapping
+
+from understudy.surfaces import words
+
+_NAMES = {"password", "passwd", "passphrase", "pwd", "pin", "secret"}
+# A bare word counts only if it has a digit or a symbol in it: "the password of Ada" names none.
+_IN_GOAL = re.compile(
+    r"""\b(?:password|passphrase)(?:\s+(?:is|to))?[\s:=]+(?:["“'‘]([^"”'’]+)["”'’]|(\S*[\d!@#$%^&*_+=~]\S*?)[.,;]?(?!\S))""",
+    re.IGNORECASE,
+)
+
+
+def names_a_password(name: str) -> bool:
+    """Whether a parameter or a field is called like one that holds a password."""
+    return any(word in _NAMES for word in words.code_words(name)[-1:])
+
+
+def passwords_in(goal: str, given: Mapping[str, str]) -> list[str]:
+    said = [match[1] or match[2] for match in _IN_GOAL.finditer(goal)]
+    return [*said, *(value for name, value in given.items() if value and names_a_password(name))]
