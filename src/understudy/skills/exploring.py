@@ -1,10 +1,9 @@
 """Harmless ways of bringing a missing target into view: pointing, scrolling, opening, and turning pages."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from understudy.surfaces import words
+from understudy.surfaces import pages, words
 from understudy.surfaces.element import FIELDS, Element
 from understudy.surfaces.rows import Rows
 from understudy.surfaces.screen import Screen
@@ -12,7 +11,6 @@ from understudy.surfaces.surface import Action
 from understudy.surfaces.target import Target
 
 MOST_SCROLLS, MOST_OPENERS, MOST_PAGES = 60, 15, 30
-_PAGER = re.compile(r"paginat|pager|paging", re.IGNORECASE)
 
 
 @dataclass
@@ -21,10 +19,12 @@ class Explorer:
 
     Attributes:
         may_leave: Nothing has been entered on this page, so turning to the next page of a list loses nothing.
+        keeps_tab: An earlier step chose the tab, so a like row in another one is another thing.
     """
 
     target: Target
     may_leave: bool
+    keeps_tab: bool
     _tried: set[tuple[str, int]] = field(default_factory=set)
     _scrolled_from: object = None
     _scrolls: int = 0
@@ -54,10 +54,18 @@ class Explorer:
             yield Action("scroll", _in_longest_list(screen)), "scrolled"
         row = Rows(screen).around(anchors[0]) if anchors else None
         for opener in _openers(screen, row):
+            if opener.role == "tab" and self.keeps_tab:
+                continue
             if self._opened < MOST_OPENERS and self._first_time("open", opener):
                 self._opened += 1
                 yield Action("click", opener), f"opened “{screen.caption(opener)[:40] or 'a menu'}”"
-        if is_data and self.may_leave and not anchors and self._page < MOST_PAGES and (link := self._next_page(screen)):
+        if (
+            is_data
+            and self.may_leave
+            and not anchors
+            and self._page < MOST_PAGES
+            and (link := pages.next_page(screen, self._page + 1))
+        ):
             self._page += 1
             yield Action("click", link), f"turned to page {self._page}"
 
@@ -65,21 +73,6 @@ class Explorer:
         new = (move, element.ref) not in self._tried
         self._tried.add((move, element.ref))
         return new
-
-    def _next_page(self, screen: Screen) -> Element | None:
-        for control in screen.elements:
-            if control.role not in {"link", "button"} or "disabled" in control.states:
-                continue
-            around = list(screen.lineage(control))[:5]
-            in_pager = any(
-                _PAGER.search(f"{node.attrs.get('class')} {node.attrs.get('id')} {node.name}") for node in around
-            )
-            if any("disabled" in node.classes for node in around):
-                continue
-            onward = control.name in {str(self._page + 1), "›", ">"} or "next" in words.words(control.name)
-            if control.attrs.get("rel") == "next" or (in_pager and onward):
-                return control
-        return None
 
 
 def _in_longest_list(screen: Screen) -> Element | None:

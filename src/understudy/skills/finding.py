@@ -29,6 +29,7 @@ class Need:
     enabled: bool = True
     uncovered: bool = False
     may_leave: bool = False
+    keeps_tab: bool = False
     at_sign_in: bool = False
 
 
@@ -48,7 +49,7 @@ class Finder:
 
     async def find(self, target: Target, need: Need) -> Finding:
         """Take an unchanged element at once. Anything less waits until the page has finished, in case it comes."""
-        watch, explorer = self.watch, Explorer(target, need.may_leave)
+        watch, explorer = self.watch, Explorer(target, need.may_leave, need.keeps_tab)
         moves: list[str] = []
         why, dismissed = "the page did not finish loading", False
         while True:

@@ -11,6 +11,7 @@ from understudy.surfaces import messages, words
 from understudy.surfaces.element import Element
 from understudy.surfaces.screen import Screen
 
+LATE_WRITE = 2.5  # Seconds.
 SIGNED_OUT = "the site asks for a sign-in, so the login has expired or was never made"
 
 
@@ -23,13 +24,14 @@ class Judge:
     before: Screen
     pressed: Element | None
     sends: bool  # The demonstration sent a write to the server.
+    new_wording: str = ""
 
     async def evidence(self) -> str:
         """What shows that the step worked. Halts if something shows that it did not, or nothing shows either."""
         watch, outcome = self.watch, self.outcome
         async for screen in watch.screens():
             activity = watch.surface.activity
-            if activity.writing or not screen.elements:
+            if activity.writing or not screen.elements or self._awaits_write(screen):
                 continue
             if outcome.download and activity.downloads:
                 return f"{activity.downloads[0].name} was downloaded"
@@ -43,14 +45,21 @@ class Judge:
                         return signs
         raise self._unconfirmed(watch.screen)
 
+    def _awaits_write(self, screen: Screen) -> bool:
+        """Many pages show a change first and send it a moment later. Leaving before then would lose it."""
+        activity = self.watch.surface.activity
+        if not self.sends or activity.writes or activity.rejections or activity.declined:
+            return False
+        return not self.watch.calm(LATE if self._troubles(screen) else min(LATE_WRITE, self.watch.patience / 2))
+
     def _said(self, screen: Screen) -> str | None:
         activity = self.watch.surface.activity
-        pattern = self.outcome.says
-        if notice := next((text for text in activity.notices if words.fit(pattern, text)), None):
+        patterns = [self.outcome.says, *self.outcome.also]
+        if notice := next((text for text in activity.notices for each in patterns if words.fit(each, text)), None):
             return notice
-        saying = messages.saying(screen, pattern)
+        saying = [found for pattern in patterns for found in messages.saying(screen, pattern)]
         # The message of an earlier success may still be standing. It counts only if the server has just said yes.
-        accepted = self.sends and activity.requests > 0 and not activity.rejections and not self._troubles(screen)
+        accepted = activity.writes > 0 and not activity.rejections and not self._troubles(screen)
         for element, text in saying:
             old = self.before.get(element.ref)
             if old is None or self.before.text_of(old) != screen.text_of(element):
@@ -101,6 +110,7 @@ class Judge:
             return None
         praise = next((text for text in news if words.sounds_like("success", text)), None)
         if praise:
+            self.new_wording = praise
             return ", ".join([f"the page says “{praise}”", *signs])
         return ", ".join(signs) if (outcome.shows or outcome.hides) and not news and len(signs) > 1 else None
 

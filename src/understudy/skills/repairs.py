@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from understudy.skills import prose, template
 from understudy.skills.bindings import Bindings
 from understudy.skills.finding import Finding
+from understudy.skills.generalising import generalise, spellings
 from understudy.skills.model import Skill, Step
 from understudy.surfaces.describe import look_of
 from understudy.surfaces.screen import Screen
@@ -19,6 +20,7 @@ MOST_LOOKS = 4
 class Repairs:
     notes: list[str] = field(default_factory=list)
     shown: bool = False
+    _wording: str = ""
     _looks: dict[str, Look] = field(default_factory=dict)
 
     def note(self, step: Step, finding: Finding, screen: Screen, bindings: Bindings) -> None:
@@ -39,6 +41,11 @@ class Repairs:
             self._looks[step.id] = look
             self.notes.append(f"{prose.step_words(step)}: {bindings.redactor.text(finding.why)}.")
 
+    def note_wording(self, message: str, bindings: Bindings) -> None:
+        """Remember how the application now reports success."""
+        self._wording = generalise(bindings.redactor.text(message), spellings(bindings), computed=True)
+        self.notes.append(f"The page now reports success with “{prose.with_names(self._wording)}”.")
+
     def note_shown(self, step: Step, old: Skill, new: Skill) -> None:
         if new != old:
             self.shown = True
@@ -49,6 +56,10 @@ class Repairs:
         for step in skill.steps:
             if step.target and step.id in self._looks:
                 skill = skill.with_step(replace(step, target=with_look(step.target, self._looks[step.id])))
+        if skill.success and self._wording:
+            skill = replace(
+                skill, success=replace(skill.success, also=[self._wording, *skill.success.also][:MOST_LOOKS])
+            )
         return skill
 
 

@@ -187,6 +187,9 @@ class Replay:
             enabled=step.do not in {"read", "scroll"},
             uncovered=step.do in _POINTED_AT,
             may_leave=not self._entries,
+            keeps_tab=any(
+                other.target and other.target.role == "tab" for other in self.skill.steps[: self._cursor.index]
+            ),
             at_sign_in=step.at_sign_in,
         )
         finding = await self._finder.find(self.bindings.target(step.target), need)
@@ -271,6 +274,8 @@ class Replay:
             judge = Judge(self.watch, outcome, before, action.element if action else None, "write" in step.waits)
             mark.evidence = self.bindings.redactor.text(await judge.evidence()) or mark.evidence
             self.verified = self.verified or success is not None
+            if success and judge.new_wording:
+                self.repairs.note_wording(judge.new_wording, self.bindings)
             self.trail.downloads += [path for path in map(str, activity.downloads) if path not in self.trail.downloads]
         self.close_write(written=True)
         if step.commit or not self.watch.screen.same_document(before):

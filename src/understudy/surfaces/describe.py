@@ -1,8 +1,10 @@
 """Describing an element so that it, and nothing else, can be found again."""
 
+from dataclasses import dataclass
+
 from msgspec.structs import replace
 
-from understudy.surfaces import signals, words
+from understudy.surfaces import messages, signals, words
 from understudy.surfaces.element import CONTROLS, FIELDS, TICKS, Element
 from understudy.surfaces.locate import Found, Search, locate
 from understudy.surfaces.rows import Rows
@@ -19,7 +21,9 @@ def look_of(screen: Screen, element: Element, *, as_value: bool = False) -> Look
     if as_value and element.role not in FIELDS:
         shown = screen.text_of(element)
         attrs = {key: value for key, value in attrs.items() if key == "tag" or not words.mentions(value, shown)}
-        return Look(role="text", label="" if screen.column_of(element) else screen.text_before(element), attrs=attrs)
+        # A message has no label: the text before it is just whatever the page has there.
+        has_label = not (screen.column_of(element) or (messages.is_announced(screen, element) and "class" in attrs))
+        return Look(role="text", label=screen.text_before(element) if has_label else "", attrs=attrs)
     name = screen.caption(element)
     if element.role not in FIELDS and element.is_pressable and (runs := screen.runs(element)):
         if not name or (len(runs) > 1 and name == screen.text_of(element)):
@@ -56,18 +60,26 @@ def finds(target: Target, screen: Screen, element: Element) -> bool:
 
 
 def twins(target: Target, screen: Screen, element: Element) -> list[Element]:
-    """The other elements that a person would describe in the same words."""
-    bare = replace(target, attrs=_shared_attrs(target), section="", nth="", exact=True)
-    search = Search(bare, screen)
-    matches = search.matches()
+    """The other elements that are built the same, and that a person would describe in the same words."""
+    look = look_of(screen, element)
     return [
         other
-        for other in (match.element for match in (search.lookalikes(matches) if matches else []))
+        for other in _lookalikes(target, screen)
         if not (screen.contains(other, element) or screen.contains(element, other))
         and screen.dialog_of(other) == screen.dialog_of(element)
         and signals.role_of(other) == signals.role_of(element)
         and signals.effect_of(screen, other) != signals.effect_of(screen, element)
+        and ("class" not in look.attrs or signals.overlap(look, signals.lasting_attrs(other), "class") >= 0.5)
     ]
+
+
+def _lookalikes(target: Target, screen: Screen) -> list[Element]:
+    search = Search(_one_of_many(target), screen)
+    return [match.element for match in search.lookalikes(search.matches())]
+
+
+def _one_of_many(target: Target) -> Target:
+    return replace(target, attrs=_shared_attrs(target), section="", nth="1", exact=True)
 
 
 def column_for(screen: Screen, text: Element) -> str:
@@ -81,7 +93,7 @@ def column_for(screen: Screen, text: Element) -> str:
 
 
 def anchors(screen: Screen, element: Element) -> list[Element]:
-    """The texts whose row or section holds the element, those of the smallest row first."""
+    """The texts whose row holds the element, those of the smallest row first."""
     rows = Rows(screen)
     found: dict[int, Element] = {}
     for holder in screen.lineage(element):
@@ -91,9 +103,12 @@ def anchors(screen: Screen, element: Element) -> list[Element]:
             if not screen.contains(element, text) or len(screen.runs(element)) > 1:
                 if (row := rows.around(text)) and screen.contains(row, element):
                     found.setdefault(text.ref, text)
+    return list(found.values())
+
+
+def headings(screen: Screen, element: Element) -> list[Element]:
     section = screen.section_of(element)
-    headings = [text for text in screen.texts if text.text == section and screen.closest(text, "heading")]
-    return [*found.values(), *(heading for heading in headings if heading.ref not in found)]
+    return [text for text in screen.texts if text.text == section and screen.closest(text, "heading")]
 
 
 def placed(target: Target, screen: Screen, anchor: Element) -> Target:
@@ -101,15 +116,20 @@ def placed(target: Target, screen: Screen, anchor: Element) -> Target:
     return replace(target, within=anchor.text, within_column=column_for(screen, anchor), attrs=_shared_attrs(target))
 
 
-def counted(target: Target, screen: Screen, element: Element) -> tuple[Target, int, int] | None:
-    """The target as one of several alike, with its number and theirs."""
-    alike = replace(target, attrs=_shared_attrs(target), section="", nth="1", exact=True)
-    search = Search(alike, screen)
-    matches = search.matches()
-    others = [match.element for match in search.lookalikes(matches)] if matches else []
-    for number, other in enumerate(others, 1):
+@dataclass(frozen=True)
+class Count:
+    """An element as number `number` of `total` that look alike, and the target that says so."""
+
+    target: Target
+    number: int
+    total: int
+
+
+def counted(target: Target, screen: Screen, element: Element) -> Count | None:
+    alike = _lookalikes(target, screen)
+    for number, other in enumerate(alike, 1):
         if screen.contains(other, element) or screen.contains(element, other):
-            return replace(alike, nth=str(number)), number, len(others)
+            return Count(replace(_one_of_many(target), nth=str(number)), number, len(alike))
     return None
 
 

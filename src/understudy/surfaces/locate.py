@@ -22,6 +22,7 @@ Similarity = Callable[[str, Sequence[str]], list[float]]
 Rung = Literal["known", "scored", "meaning"]
 
 LEAD = 0.9  # Points; one signal of ordinary weight.
+ALIKE = 2.3  # Points by which two rows' like controls may differ.
 # Cosines. Less is asked of the only newcomer to a form whose other controls are all still there.
 MEANING, MEANING_BY_ELIMINATION, MEANING_LEAD = 0.6, 0.45, 0.1
 MOST_NEWCOMERS = 60  # Names given to the embedding model at once.
@@ -144,52 +145,63 @@ class Search:
 
     def _compare(self, look: Look, element: Element) -> Match | None:
         """Score an element, if anything identifies it as the target and nothing rules it out."""
-        target, wanted = self.target, look.label or look.name
-        if look.label or (not wanted and look.role == "text" and target.column):
-            if not element.text and not (element.role == "cell" and target.column):
-                return None
-        names = self._names(look, element) if wanted else []
-        if look.label and look.name and not words.fit(look.name, element.text):
+        wanted = look.label or look.name
+        if look.label and not element.text and not signals.is_same_box(look, element):
             return None
-        if wanted and (target.exact or words.ANY in wanted):
-            alike = float(any(self._fits(look, name) for name in names))
-            renamed_link = "href" in look.attrs and signals.shared_identifier(look, element)
-            identified = bool(alike) or (renamed_link and not self._is_rival(names))
-        elif wanted:
-            alike = max((words.likeness(wanted, name) for name in names or self._icon(element)), default=0.0)
-            identified = alike > 0 or (
-                signals.shared_identifier(look, element) and not (names and words.contradict(wanted, names[0]))
-            )
-            identified = identified and (alike == words.SAME or not self._is_rival(names, alike))
-            if identified and alike < words.SAME and look.role == "text" and not element.is_pressable:
-                identified = alike == words.RENUMBERED or signals.shared_identifier(look, element)
-        else:
+        if not wanted:
             alike, identified = self._compare_wordless(look, element)
-        return signals.weigh(target, look, self.screen, element, alike) if identified else None
+        elif self.target.exact or words.ANY in wanted:
+            alike = float(any(self._fits(look, name) for name in self._names(look, element)))
+            identified = alike > 0
+        else:
+            alike, identified = self._compare_names(look, element)
+        return signals.weigh(self.target, look, self.screen, element, alike) if identified else None
+
+    def _compare_names(self, look: Look, element: Element) -> tuple[float, bool]:
+        wanted, names = look.label or look.name, self._names(look, element)
+        alike, name = max(
+            ((words.likeness(wanted, name), name) for name in names or self._icon(element)), default=(0.0, "")
+        )
+        if alike == words.SAME:
+            return alike, True
+        if not (alike or signals.shared_identifier(look, element)) or self._is_rival(names, alike):
+            return alike, False
+        if signals.shared_identifier(look, element):
+            return alike, alike > 0 or not (names and words.contradict(wanted, names[0]))
+        if look.role == "text" and not (look.label or element.is_pressable):
+            return alike, alike == words.RENUMBERED
+        return alike, not self._writes_something_else(wanted, name)
+
+    def _writes_something_else(self, wanted: str, name: str) -> bool:
+        """Whether a name adds an object that the page is not about: "Delete account", where "Delete" has gone."""
+        if not words.sounds_like_write(wanted):
+            return False
+        screen = self.screen
+        headings = [screen.text_of(element) for element in screen.elements if element.role == "heading"]
+        return bool(words.new_words(name, " ".join([wanted, screen.elements[0].name, *headings])))
 
     def _compare_wordless(self, look: Look, element: Element) -> tuple[float, bool]:
-        attrs = signals.lasting_attrs(element)
-        icon = signals.icon_name(look.attrs)
-        alike = 0.0
-        if icon and look.role not in FIELDS:
-            names = signals.names_of(self.screen, element) if element.is_pressable else []
-            theirs = names or self._icon(element)
-            if any(words.contradict(icon, name) for name in theirs[:1]):
+        target, attrs = self.target, signals.lasting_attrs(element)
+        icon = "" if look.role in FIELDS else signals.icon_name(look.attrs)
+        if icon:
+            theirs = (element.is_pressable and signals.names_of(self.screen, element)) or self._icon(element)
+            if theirs and words.contradict(icon, theirs[0]):
                 return 0.0, False
-            alike = words.SYNONYM * any(words.likeness(icon, name) for name in theirs)
+            if any(words.likeness(icon, name) for name in theirs):
+                return words.SYNONYM, True
+        if signals.shared_identifier(look, element):
+            return 0.0, True
+        if signals.role_of(element) != look.role or (look.role in FIELDS and self._is_rival([element.name])):
+            return 0.0, False
+        if target.column and signals.in_column(self.screen, element, target.column):
+            return 0.0, look.role != "text" or bool(element.text) or attrs.get("tag") == look.attrs.get("tag")
         telling = [key for key in signals.TOKEN_ATTRIBUTES if key in look.attrs]
-        same_build = attrs.get("tag") == look.attrs.get("tag") and attrs.get("type") == look.attrs.get("type")
-        placed = bool(self.target.column) and signals.in_column(self.screen, element, self.target.column)
-        plain = not telling and same_build and (look.role != "text" or bool(self.target.within or self.target.nth))
-        if look.role in FIELDS and element.name and not self.target.nth:
-            plain = plain and not self._is_rival([element.name])
-        return alike, (
-            alike > 0
-            or signals.shared_identifier(look, element)
-            or (placed and signals.role_of(element) == look.role)
-            or (bool(telling) and all(signals.overlap(look, attrs, key) >= 0.5 for key in telling))
-            or (plain and signals.role_of(element) == look.role)
-        )
+        if look.role == "text" and "icon" not in attrs:
+            telling = telling[:1]  # Plain elements list their icons only while they show a pointer.
+        if telling:
+            return 0.0, all(signals.has_tokens(look, attrs, key) for key in telling)
+        same_build = all(attrs.get(key) == look.attrs.get(key) for key in ("tag", "type"))
+        return 0.0, same_build and (look.role != "text" or bool(target.within or target.nth))
 
     def _names(self, look: Look, element: Element) -> list[str]:
         if look.label:
@@ -213,11 +225,8 @@ class Search:
 
     def _is_rival(self, names: list[str], alike: float = 0.0) -> bool:
         """Whether it is more like a control that stood beside the target than like the target."""
-        return any(
-            words.likeness(rival, name) >= max(alike, words.REWORDED) + 0.01 * (alike == words.REWORDED)
-            for rival in self.target.rivals
-            for name in names[:1]
-        )
+        likeness = max((words.likeness(rival, name) for rival in self.target.rivals for name in names[:1]), default=0)
+        return likeness >= words.REWORDED and likeness > alike
 
     def _leader(self, matches: list[Match]) -> Found | Missing:
         best = matches[0]
@@ -235,7 +244,11 @@ class Search:
         runner_up = (
             f"{best.score - matches[1].score:.1f} points ahead of the next" if matches[1:] else "nothing else fits"
         )
-        return Found(best.element, "known" if best.unchanged else "scored", f"{', '.join(reasons)}; {runner_up}")
+        why = f"{', '.join(reasons)}; {runner_up}"
+        called = self.screen.caption(best.element).strip(":* ")
+        if self.target.name and called and not is_data and words.likeness(self.target.name, called) < words.RENUMBERED:
+            why = f"it is now called “{called[:60]}”; {why}"
+        return Found(best.element, "known" if best.unchanged else "scored", why)
 
     def _nth(self, matches: list[Match]) -> Found | Missing:
         alike = self.lookalikes(matches)
@@ -248,8 +261,7 @@ class Search:
 
     def lookalikes(self, matches: list[Match]) -> list[Match]:
         """The matches that are built like the best one, in reading order."""
-        best = matches[0]
-        alike = [match for match in matches if best.score - match.score < 2 * LEAD + 0.5]
+        alike = [match for match in matches if matches[0].score - match.score < ALIKE]
         return sorted(alike, key=lambda match: self.screen.span(match.element).start)
 
     def _by_meaning(self, similarity: Similarity | None) -> Found | None:
@@ -267,7 +279,9 @@ class Search:
         fitting = [
             (element, name)
             for element, name in newcomers
-            if not words.contradict(target.name, name) and _may_replace(target, element, name)
+            if not words.contradict(target.name, name)
+            and _may_replace(target, element, name)
+            and (words.both_main(target.name, name) or not self._writes_something_else(target.name, name))
         ][:MOST_NEWCOMERS]
         mains = [
             element

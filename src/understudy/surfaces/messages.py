@@ -79,13 +79,13 @@ def saying(screen: Screen, pattern: str) -> list[tuple[Element, str]]:
     squeezed = re.compile(
         ".*?".join(re.escape("".join(part.split())) for part in words.tidy(pattern).split(words.ANY)), re.IGNORECASE
     )
-    found = []
-    for element in screen.elements:
-        if element.text:
-            for text in dict.fromkeys((element.text, sentence(screen, element))):
-                if len(text) <= 4 * MESSAGE_LENGTH and squeezed.fullmatch("".join(words.tidy(text).split())):
-                    found.append((element, text))
-    return found
+    texts = (
+        (element, text)
+        for element in screen.elements
+        if 0 < len(element.text) <= 4 * MESSAGE_LENGTH
+        for text in dict.fromkeys((element.text, sentence(screen, element)))
+    )
+    return [(element, text) for element, text in texts if squeezed.fullmatch("".join(words.tidy(text).split()))]
 
 
 def count(screen: Screen, value: str) -> int:

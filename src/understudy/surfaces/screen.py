@@ -209,8 +209,9 @@ class Screen(Struct, frozen=True, dict=True):
         for node in self.lineage(element):
             if node.role in CONTROLS and not (node.role in {"listbox", "treeitem"} and node is not element):
                 return node
-            if "pointer" in node.states and len(self.runs(node)) <= 1:
-                return node
+            if "pointer" in node.states and len(runs := self.runs(node)) <= 1:
+                # An icon's wrapper may show a pointer only while it is hovered, so the icon itself is the safer name.
+                return element if not runs and element.classes else node
         return element
 
     def dropping_place(self, source: Element, over: Element) -> Element:

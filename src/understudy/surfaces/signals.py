@@ -90,6 +90,18 @@ def overlap(look: Look, attrs: dict[str, str], key: str) -> float:
     return len(mine & theirs) / len(mine | theirs) if mine else 0.0
 
 
+def is_same_box(look: Look, element: Element) -> bool:
+    """Whether an element that only holds others is built like the one that was described."""
+    return "class" in look.attrs and all(
+        lasting_attrs(element).get(key) == look.attrs.get(key) for key in ("tag", "class")
+    )
+
+
+def has_tokens(look: Look, attrs: dict[str, str], key: str) -> bool:
+    """Whether an element has all of a look's classes or icons, or nearly the same ones."""
+    return set(look.attrs[key].split()) <= set(attrs.get(key, "").split()) or overlap(look, attrs, key) > 2 / 3
+
+
 def weigh(target: Target, look: Look, screen: Screen, element: Element, name_likeness: float) -> Match:
     """Add up what speaks for an element. A signal that is missing counts for nothing, never against."""
     attrs = lasting_attrs(element)

@@ -61,7 +61,7 @@ class Activity:
 
     Attributes:
         pending: Requests that have not been answered yet.
-        writing: Those among them that may change something.
+        writes: Requests that may change something, and `writing` those of them that are not answered yet.
         rejections: The server's refusals of writes, and the complaints of fields that kept a form from being sent.
         lost: Writes that got no answer, or one that leaves their outcome open.
         notices: What the application announced in boxes of the browser's own.
@@ -70,6 +70,7 @@ class Activity:
 
     requests: int = 0
     pending: int = 0
+    writes: int = 0
     writing: int = 0
     rejections: list[str] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)

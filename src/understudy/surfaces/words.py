@@ -97,6 +97,12 @@ def sounds_like_write(text: str) -> bool:
     return bool(meanings(text) & _vocabulary()["writes"].keys())
 
 
+def new_words(text: str, known: str) -> set[str]:
+    """The words of a text that say something, and that another text lacks in the singular and the plural."""
+    usual = {*_gist(known), *_vocabulary()["general"], *actions(text)}
+    return {word for word in _gist(text) if not {word, f"{word}s", word.removesuffix("s")} & usual}
+
+
 def is_filler(text: str) -> bool:
     return not _gist(text)
 

@@ -14,6 +14,7 @@ from understudy.surfaces.screen import Screen
 from understudy.teach.deeds import Deed
 from understudy.teach.parameters import Parameters
 
+ENTERING = {"fill", "insert", "choose", "tick", "upload"}
 PASSIVE = {"read", "copy", "prove", "hover", "scroll", "open", "back", "tab"}
 
 
@@ -75,8 +76,11 @@ def waits_of(deed: Deed) -> list[Wait]:
     return waits
 
 
-def outcome_of(deed: Deed, params: Parameters, entered: set[str], *, is_last: bool) -> Outcome:
-    """The signs of a deed's success. `entered` names the parameters that the steps up to it have used."""
+def outcome_of(deed: Deed, params: Parameters, entered: set[str], *, is_last: bool, by_value: bool) -> Outcome:
+    """The signs of a deed's success. `entered` names the parameters that the steps up to it have used.
+
+    `by_value` says that a value picked the control, so that another value may well lead elsewhere.
+    """
     before = deed.screen
     screens = [screen for screen in deed.later if screen.tab == before.tab or screen is deed.after] or [before]
     after = screens[-1]
@@ -98,15 +102,18 @@ def outcome_of(deed: Deed, params: Parameters, entered: set[str], *, is_last: bo
     if not is_last:
         return Outcome(says=says, signs_out=signs_out, tolerates=tolerates)
     control = deed.element
-    pressed_by_value = control is not None and params.known(before.caption(control)) is not None
     closes = (
         control is not None
-        and not pressed_by_value
+        and not by_value
         and not messages.still_offers(after, before, control)
         and after.tab == before.tab
     )
     shows, hides = _values_moved(before, after, params, entered, closes)
-    moved = path_of(after.address) != path_of(before.address) and not pressed_by_value and after.tab == before.tab
+    if not (deed.consequences or _left_page(deed)):
+        # A menu closes, and its entries go, whether or not anything came of the click. A dialog or a form means it.
+        closes = closes and control is not None and bool(before.dialog_of(control) or "form" in control.attrs)
+        hides = [] if by_value else hides
+    moved = path_of(after.address) != path_of(before.address) and not by_value and after.tab == before.tab
     address = _path_pattern(after.address, params) if moved else ""
     return Outcome(
         says=says, shows=shows, hides=hides, address=address, closes=closes, signs_out=signs_out, tolerates=tolerates
@@ -115,11 +122,7 @@ def outcome_of(deed: Deed, params: Parameters, entered: set[str], *, is_last: bo
 
 def generalised(params: Parameters, text: str) -> str:
     """A message with the run's values as holes, and whatever the application computed as wildcards."""
-    text = re.sub(rf"(?i)\b(?:\d\d? )?(?:{_MONTHS})[a-z]*\.? \d[\w, ]*\d", "0", text)
     return params.substitute(text, digits=True)
-
-
-_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 
 
 def _values_moved(
@@ -158,3 +161,29 @@ def _path_pattern(address: str, params: Parameters) -> str:
     return "/".join(
         WILDCARD if is_variable(segment) else template.escape(segment) for segment in path_of(address).split("/")
     )
+
+
+def signing_in(deeds: list[Deed]) -> list[Deed]:
+    """The deeds that only sign in, when the task itself is something else."""
+    signing = [deed for deed in deeds if messages.is_sign_in(deed.screen) and deed.verb not in PASSIVE]
+    rest = deeds[deeds.index(signing[-1]) + 1 :] if signing else []
+    if not any(deed.secret for deed in signing) or not rest or signing[-1].screen.get(rest[0].ref):
+        return []
+    lead = deeds[: deeds.index(signing[0])][-1:]
+    return [deed for deed in lead if "sign in" in words.actions(_name(deed))] + signing
+
+
+def is_passing(deed: Deed, later: list[Deed]) -> bool:
+    """Whether the field had gone, or lost its value again, by the time of the next commit."""
+    if deed.verb not in ENTERING or deed.element is None:
+        return False
+    if deed.verb not in {"fill", "insert"} and not deed.after.get(deed.ref):
+        return _left_page(deed)
+    holds_text = deed.verb in {"fill", "choose"} and bool(deed.value) and deed.element.tag != "select"
+    for index, other in enumerate(later):
+        now = other.screen.get(deed.ref)
+        if holds_text and now and not now.value:
+            return True
+        if (other.ref == deed.ref and other.verb in ENTERING) or is_commit(other, later[index + 1 :]):
+            break
+    return False

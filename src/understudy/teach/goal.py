@@ -27,6 +27,13 @@ class Goal:
     def quoted(self) -> list[Span]:
         return [match.span(match.lastindex or 0) for match in _QUOTED.finditer(self.text)]
 
+    def quotes(self, value: str) -> bool:
+        return any(self.text[start:end] == value and self.is_free((start, end)) for start, end in self.quoted())
+
+    @property
+    def names_a_place(self) -> bool:
+        return bool(re.search(rf"\b(\d+(st|nd|rd|th)|last|{'|'.join(ORDINALS)})\b(?! name)", self.text, re.IGNORECASE))
+
     def places(self, value: str, *, ignore_case: bool = False) -> list[Span]:
         """Where the goal names a value. A quoted phrase is one value, so none is taken from inside it."""
         if not value.strip():
@@ -44,8 +51,9 @@ class Goal:
         quoted = [span for span in self.quoted() if self.is_free(span)]
         spans = [match.span() for match in _VALUE_LIKE.finditer(self.text) if self.is_free(match.span())]
         loose = [span for span in spans if not any(start <= span[0] < end for start, end in self.quoted())]
-        found = [self.text[start:end] for start, end in quoted + loose]
-        return [phrase for phrase in dict.fromkeys(found) if not words.actions(phrase) and not words.is_filler(phrase)]
+        names = [self.text[start:end] for start, end in loose]
+        names = [name for name in names if not words.actions(name) and not words.is_filler(name)]
+        return list(dict.fromkeys([*(self.text[start:end] for start, end in quoted), *names]))
 
     def ordinals(self, number: int) -> Iterator[Span]:
         spelled = ORDINALS[number - 1] if number <= len(ORDINALS) else "(?!)"

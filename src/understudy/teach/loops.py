@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from understudy.skills import template
 from understudy.skills.model import Step, rewrite_step, templates_of
-from understudy.skills.template import Hole
 from understudy.teach.parameters import Parameters
 
 LONGEST_BODY = 12
@@ -86,18 +85,10 @@ def _merge(names: list[str], params: Parameters) -> str:
     for name in names:
         goal.release(name)
         del params.spellings[name]
-    given = next(
-        (key for key, value in params.given.items() if [item.strip() for item in value.split(",")] == items), None
-    )
-    listed = given or params.name_for(names[0] if names[0].endswith("s") else f"{names[0]}s")
-    params.add(listed, "list", items, optional=merged[0].optional)
-    params.spellings[listed] = {items[-1]: Hole(listed)}
-    if spans:
-        whole = (spans[0][0], spans[-1][1])
-        goal.claim(
-            [whole], Hole(listed, "and" if len(spans) > 1 and " and " in goal.text[spans[-2][1] : spans[-1][0]] else "")
-        )
-    return listed
+    plural = names[0] if names[0].endswith("s") else f"{names[0]}s"
+    listed = params.add_list(plural, items, spans, optional=merged[0].optional)
+    params.spellings[listed.name] = {items[-1]: listed}
+    return listed.name
 
 
 def _names(steps: list[Step]) -> set[str]:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from understudy.core.redaction import MASK
 from understudy.documents import values
 from understudy.skills import template
 from understudy.skills.bindings import CASES
+from understudy.skills.generalising import generalise
 from understudy.skills.model import Param, ParamType, Value
-from understudy.skills.template import WILDCARD, Hole
+from understudy.skills.template import Hole
 from understudy.surfaces import words
 from understudy.teach.goal import Goal, Span
 
@@ -54,6 +54,17 @@ class Parameters:
         )
         self.goal.claim(places or [], Hole(name))
         return Hole(name)
+
+    def add_list(self, hint: str, items: list[str], places: list[Span], *, optional: bool = False) -> Hole:
+        """A list. `places` are those of its items in the goal, if all are there."""
+        given = (
+            name for name, value in self.given.items() if {item.strip() for item in value.split(",")} == set(items)
+        )
+        hole = self.add(next(given, "") or self.name_for(hint), "list", items, optional=optional)
+        if places := sorted(places):
+            has_and = len(places) > 1 and " and " in self.goal.text[places[-2][1] : places[-1][0]]
+            self.goal.claim([(places[0][0], places[-1][1])], Hole(hole.name, "and" if has_and else ""))
+        return hole
 
     def add_output(self, name: str, text: str) -> None:
         self.spellings[name] = {text: Hole(name)}
@@ -183,12 +194,7 @@ class Parameters:
             and (len(value.strip()) >= SHORTEST_PART or value == text or name in self._declared())
             and value.strip()
         }
-        patterns = [words.whole(value) for value in sorted(holes, key=len, reverse=True)] + [re.escape(MASK)]
-        patterns += [r"[\w-]*\d(?:[\w.,:/-]*\w)?"] * digits
-        parts = re.split(f"({'|'.join(patterns)})", text)
-        return "".join(
-            str(holes.get(part, WILDCARD)) if index % 2 else template.escape(part) for index, part in enumerate(parts)
-        )
+        return generalise(text, holes, computed=digits)
 
     def picked(self, text: str, hint: str, *, from_goal: bool) -> Hole | None:
         """The parameter that named something clicked, if the person gave it, entered it or wrote it in the goal."""

@@ -1,7 +1,9 @@
 """Describing what a deed pointed at, with parameters wherever the choice depended on a value."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -15,6 +17,7 @@ from understudy.surfaces.target import Target
 from understudy.teach.parameters import Parameters
 
 LONE_ROW_TEXTS = 8
+_ONE_OF_SEVERAL = {"menuitem", "tab", "option", "treeitem"}
 
 
 @dataclass
@@ -24,256 +27,281 @@ class Describer:
     params: Parameters
     guesses: list[str] = field(default_factory=list)
 
-    def target(self, screen: Screen, element: Element, *, as_value: bool = False, is_new: bool = False) -> Target:
-        """`as_value` describes a place whose text will differ. `is_new` says that a search has just brought it up."""
-        literal = describe.sketch(screen, element, as_value=as_value)
-        rows = Rows(screen)
-        name = self._name(screen, element, literal, rows)
-        label = self.params.picked(literal.label.rstrip(": "), "label", from_goal=True) if literal.label else None
-        if name or label:
-            literal = self._as_data(screen, element, literal)
-        is_record = literal.exact
-        literal = replace(literal, exact=bool(name or label))  # As it will be once it has a value.
-        twins = describe.twins(literal, screen, element)
-        anchor, within = self._row(screen, element, rows, bool(twins), is_new, name)
-        nth = ""
-        if anchor:
-            if not name and not as_value and self._is_data(screen, element, literal, rows):
-                literal = self._by_column(screen, element, literal)
-            literal = describe.placed(literal, screen, anchor)
-        elif twins or not describe.finds(literal, screen, element):
-            literal, within, nth = self._set_apart(screen, element, literal)
-        elif not name and not as_value and self._is_data(screen, element, literal, rows):
-            literal, name, nth = self._from_list(screen, element, literal)
-        if (
-            literal.within
-            and not describe.finds(literal, screen, element)
-            and (count := describe.counted(literal, screen, element))
-        ):
-            literal = count[0]
+    def target(self, screen: Screen, element: Element, *, as_value: bool = False, search: str = "") -> Target:
+        """`as_value` describes a place whose text will differ. `search` is the typing that has just brought it up."""
+        return _Description(self.params, self.guesses, screen, element, as_value, search).written()
+
+
+@dataclass
+class _Description:
+    """Works on `literal`, which can be tried on the screen, and notes in `holes` the members that become templates."""
+
+    params: Parameters
+    guesses: list[str]
+    screen: Screen
+    element: Element
+    as_value: bool
+    search: str
+
+    def __post_init__(self) -> None:
+        self.literal = describe.sketch(self.screen, self.element, as_value=self.as_value)
+        self.holes: dict[str, str] = {}
+        self.rows = Rows(self.screen)
+
+    def written(self) -> Target:
+        if not self._by_position():
+            self._by_name()
+            if not self._by_row():
+                self._without_a_value()
+        literal, params = self.literal, self.params
+        constants = {key: params.substitute(getattr(literal, key), only=set()) for key in ("name", "label", "within")}
+        values = [value for spelt in params.spellings.values() for value in spelt if len(value) > 3]
+        attrs = {
+            key: text
+            for key, text in literal.attrs.items()
+            if key in {"tag", "type", "class"} or not any(value in text for value in values)
+        }
+        is_own_section = params.substitute(literal.section) == template.escape(literal.section)
         return replace(
             literal,
-            name=name or self._constant(literal.name),
-            label=str(label) if label else self._constant(literal.label),
-            within=within,
-            exact=literal.exact and (is_record or bool(self.guesses) or not (name or label)),
-            nth=nth or literal.nth,
-            section=""
-            if self.params.substitute(literal.section) != template.escape(literal.section)
-            else literal.section,
-            attrs={
-                key: value
-                for key, value in literal.attrs.items()
-                if key in {"tag", "type", "class"} or not self._holds_value(value)
-            },
+            **constants | self.holes,
+            attrs=attrs,
+            section=literal.section if is_own_section else "",
+            # A control's name is held to the letter only when a run gives it. A record's always is.
+            exact=literal.exact and bool(literal.name or literal.label) and self._is_record,
         )
 
-    def _constant(self, text: str) -> str:
-        return self.params.substitute(text, only=set())
-
-    def _holds_value(self, text: str) -> bool:
-        return any(len(value) > 3 and value in text for spelt in self.params.spellings.values() for value in spelt)
-
-    def _name(self, screen: Screen, element: Element, literal: Target, rows: Rows) -> str:
-        """The element's name as a template, if a value decides it."""
-        if not literal.name:
-            return ""
-        params, is_tick = self.params, element.role in TICKS
-        is_field = element.role in FIELDS and not is_tick
-        has_peers = self._has_peers(screen, element, rows)
-        hint = self._hint(screen, element)
-        names = (
-            [literal.name] if element.role in FIELDS else [literal.name, *(run.text for run in screen.runs(element))]
-        )
-        for text in dict.fromkeys(names):
-            is_command = not is_tick and bool(words.actions(text)) and len(words.words(text)) <= 3
-            if (is_field and not params.goal.quoted()) or (is_field and params.known(text)):
-                continue
-            if is_command and params.known(text) and not params.goal.places(text) and text not in params.given.values():
-                continue
-            if hole := params.picked(text, hint, from_goal=has_peers and not is_command and not is_field):
-                return str(hole)
-        if element.role in {"radio", "option"}:
-            return str(params.add(params.name_for(hint), "choice", literal.name, optional=True))
-        if is_field:
-            return ""
-        partly = params.with_parts(literal.name, hint, "choice", optional=True) if has_peers else ""
-        partly = partly if template.names(partly) else params.substitute(literal.name)
-        return self._loosened(screen, element, partly) if template.names(partly) else ""
-
-    def _loosened(self, screen: Screen, element: Element, text: str) -> str:
-        """Around a value, keep the words that are the control's own, and let the record's other data be anything."""
-
-        def around(literal: str) -> str:
-            core = literal.strip()
-            is_shared = any(
-                core in (other.name or other.text)
-                for other in screen.elements
-                if other.role == element.role and not screen.contains(element, other)
-            )
-            is_own = not any(map(str.isalnum, core)) or (
-                not re.search(r"\d", core) and (is_shared or words.actions(core))
-            )
-            return template.escape(literal) if is_own else WILDCARD
-
-        return template.fill(text, str, around)
-
-    def _has_peers(self, screen: Screen, element: Element, rows: Rows) -> bool:
-        if element.role in TICKS:
-            return any(other.role == element.role and other is not element for other in screen.elements)
-        return rows.is_listed(element)
-
-    def _hint(self, screen: Screen, element: Element) -> str:
-        """What to call the parameter that names an element."""
-        if element.role in TICKS:
-            group = screen.closest(element, "group")
-            return (screen.section_of(element) if group else "") or element.attrs.get("name", "") or "option"
-        column = describe.column_for(screen, element).removeprefix(".") if element.text else screen.column_of(element)
-        return column or ("item" if element.role == "text" else element.role)
-
-    def _as_data(self, screen: Screen, element: Element, literal: Target) -> Target:
-        """Drop all that is true of this one value's element alone."""
-        column = screen.column_of(element) or (describe.column_for(screen, element) if literal.role == "text" else "")
-        attrs = {
-            key: value
-            for key, value in literal.attrs.items()
-            if key in {"tag", "type"} or (key == "name" and element.role == "radio")
-        }
-        is_record = bool(column) or bool(screen.closest(element, "row", "article"))
-        return replace(literal, attrs=attrs, rivals=[], column=column, exact=is_record)
-
-    def _is_data(self, screen: Screen, element: Element, literal: Target, rows: Rows) -> bool:
-        """Whether its name is a record's content, which no other record shares, rather than a control's."""
-        if element.role in FIELDS - TICKS or not literal.name or screen.closest(element, "navigation"):
-            return False
-        if element.role in TICKS:
-            return bool(screen.column_of(element)) and not any(
-                other.name == element.name for other in screen.elements if other is not element
-            )
-        if words.actions(literal.name) and not screen.column_of(element):
-            return False
-        runs = screen.runs(element)
-        row = rows.around(runs[0]) if runs else None
-        is_unique = (
-            sum(text.text == literal.name for text in screen.runs(screen.get(row.parent) or row)) <= 1 if row else False
-        )
-        is_record = row is not None and row.role != "group" and len(screen.runs(row)) > 1
-        numbered = bool(re.search(r"\d", element.attrs.get("href", "0")))
-        return (
-            is_record
-            and is_unique
-            and numbered
-            and element.role != "button"
-            and (rows.is_listed(element) or bool(screen.column_of(element)))
-        )
-
-    def _by_column(self, screen: Screen, element: Element, literal: Target) -> Target:
-        return replace(
-            literal, name="", rivals=[], column=screen.column_of(element) or describe.column_for(screen, element)
-        )
-
-    def _row(
-        self, screen: Screen, element: Element, rows: Rows, has_twins: bool, is_new: bool, name: str
-    ) -> tuple[Element | None, str]:
-        """The text that says which row is meant, with its template, if a value decides that."""
-        params = self.params
-        if element.role in FIELDS and not has_twins and not screen.column_of(element):
-            return None, ""
-        anchors = [text for text in describe.anchors(screen, element) if not screen.closest(text, *FIELDS)]
-        if not has_twins:
-            anchors = [
-                text
-                for text in anchors
-                if ((row := rows.around(text)) and row.role != "group" and not screen.closest(text, "heading"))
-                or screen.closest(text, "article")
-            ]
-        if is_new and not anchors and element.role not in FIELDS:
-            small = [node for node in screen.lineage(element) if len(screen.runs(node)) <= LONE_ROW_TEXTS]
-            anchors = (
-                [
-                    text
-                    for text in screen.runs(small[-1])
-                    if params.known(text.text) and describe.column_for(screen, text)
-                ]
-                if small
-                else []
-            )
-        anchors = [
-            text
-            for text in anchors
-            if not screen.closest(text, "button") and not (name and screen.contains(element, text))
-        ]
-        in_table = bool(screen.column_of(element))
-        for text in anchors:
-            hint = describe.column_for(screen, text).removeprefix(".") or "row"
-            is_telling = sum(other.text == text.text for other in anchors) and not words.actions(text.text)
-            is_shared = (
-                sum(
-                    other.text == text.text and other.tag == text.tag and other.classes == text.classes
-                    for other in screen.texts
-                )
-                > 1
-            )
-            may_come_from_goal = bool(is_telling) and not is_shared and (has_twins or in_table or not name)
-            if (hole := params.picked(text.text, hint, from_goal=may_come_from_goal)) and str(hole) != name:
-                if not is_shared or describe.finds(
-                    describe.placed(describe.sketch(screen, element), screen, text), screen, element
-                ):
-                    return text, str(hole)
-        for text in anchors if has_twins and not name else ():
-            partly = params.with_parts(text.text, "row", "choice", optional=True)
-            if holes := template.holes(partly if template.names(partly) else params.substitute(text.text)):
-                return text, f"{WILDCARD}{holes[0]}{WILDCARD}"
-        return None, ""
-
-    def _set_apart(self, screen: Screen, element: Element, literal: Target) -> tuple[Target, str, str]:
-        """Tell an element from its twins when no value does: by a position in the goal, its row, or its place."""
-        count = describe.counted(literal, screen, element)
-        if count and (nth := self._position(*count[1:])):
-            return count[0], "", nth
-        for anchor in describe.anchors(screen, element):
-            placed = describe.placed(literal, screen, anchor)
-            if (
-                any(map(str.isalnum, anchor.text))
-                and len(anchor.text) <= describe.NAME_LENGTH
-                and describe.finds(placed, screen, element)
-            ):
-                is_section = screen.closest(anchor, "heading") and not screen.closest(
-                    anchor, "article", "listitem", "row"
-                )
-                if is_section or (element.role in FIELDS and not screen.column_of(element)):
-                    return placed, self._constant(anchor.text), ""
-                return (
-                    placed,
-                    str(self._guess(anchor.text, describe.column_for(screen, anchor).removeprefix(".") or "row")),
-                    "",
-                )
-        has_own_identifier = any(
-            key in literal.attrs and not signals.GENERATED.search(literal.attrs[key]) for key in signals.IDENTIFYING
-        )
-        if count is None or (has_own_identifier and describe.finds(literal, screen, element)):
-            return literal, "", ""
-        target, number, total = count
-        return target, "", "last" if number == total > 2 else str(number)
-
-    def _position(self, number: int, total: int) -> str:
+    def _by_position(self) -> bool:
+        """The goal says which one by its place: "the second result"."""
         goal = self.params.goal
-        if span := next(goal.ordinals(number), None):
-            name = self.params.add(self.params.name_for("position"), "number", str(number), optional=True).name
+        if not goal.names_a_place:
+            return False
+        is_entry = self._has_peers and self.element.role not in FIELDS and not words.actions(self.literal.name)
+        count = describe.counted(self._nameless() if is_entry else self.literal, self.screen, self.element)
+        if count is None or count.total < 2:
+            return False
+        if span := next(goal.ordinals(count.number), None):
+            name = self.params.add(self.params.name_for("position"), "number", str(count.number), optional=True).name
             self.params.spellings[name] = {}
             goal.claim([span], Hole(name, "ordinal"))
-            return str(Hole(name))
-        return "last" if number == total and words.mentions(goal.text, "last") else ""
+            self.literal, self.holes["nth"] = count.target, str(Hole(name))
+        elif count.number == count.total and words.mentions(goal.text, "last"):
+            self.literal = replace(count.target, nth="last")
+        return bool(self.literal.nth)
 
-    def _from_list(self, screen: Screen, element: Element, literal: Target) -> tuple[Target, str, str]:
-        """An entry that was picked from a list for no reason that the demonstration shows."""
-        data = self._as_data(screen, element, literal)
-        count = describe.counted(replace(data, name="", exact=False), screen, element) if data.column else None
-        if count and (nth := self._position(*count[1:])):
-            return count[0], "", nth
-        return replace(data, exact=True), str(self._guess(literal.name, self._hint(screen, element))), ""
+    def _by_name(self) -> None:
+        """A value is the element's name, a part of it, or the label of the text to read."""
+        literal = self.literal
+        if literal.label and (hole := self.params.picked(literal.label.rstrip(": "), "label", from_goal=True)):
+            self.holes["label"] = str(hole)
+        elif literal.name and (name := self._whole_name() or self._part_of_name()):
+            self.holes["name"] = name
+        if self.holes:
+            self.literal = self._as_data()
 
-    def _guess(self, text: str, hint: str) -> Hole:
+    def _whole_name(self) -> str:
+        params, element = self.params, self.element
+        is_input = element.role in FIELDS - TICKS
+        texts = [] if element.role in FIELDS else [run.text for run in self.screen.runs(element)]
+        for text in dict.fromkeys([self.literal.name, *texts]):
+            is_command = element.role not in TICKS and bool(words.actions(text)) and len(words.words(text)) <= 3
+            if is_input or is_command:
+                # A field's label or a button's verb is in most goals. Only quotes or --param make it a value.
+                is_meant = text in params.given.values() and not is_input
+                if not (is_meant or params.goal.quotes(text)):
+                    continue
+            if hole := params.picked(text, self._hint, from_goal=self._has_peers):
+                return str(hole)
+        if element.role in {"radio", "option"}:
+            return str(params.add(params.name_for(self._hint), "choice", self.literal.name, optional=True))
+        return ""
+
+    def _part_of_name(self) -> str:
+        name, params = self.literal.name, self.params
+        if self.element.role in FIELDS - TICKS:
+            return ""
+        if self._has_peers or any(params.goal.quotes(word) for word in name.split()):
+            params.with_parts(name, self._hint, "choice", optional=True)
+        partly = params.substitute(name)
+        return template.fill(partly, str, self._around_value) if template.names(partly) else ""
+
+    def _around_value(self, text: str) -> str:
+        """Keep the words that are the control's own, and let the record's other data be anything."""
+        core, screen, element = text.strip(), self.screen, self.element
+        if not any(map(str.isalnum, core)):
+            return template.escape(text)
+        others = (each for each in screen.elements if each.role == element.role and not screen.contains(element, each))
+        is_own = words.actions(core) or any(core in (other.name or other.text) for other in others)
+        return template.escape(text) if is_own and not re.search(r"\d", core) else WILDCARD
+
+    def _by_row(self) -> bool:
+        """A value says which row, card or section the element is in."""
+        anchor, within = next(self._valued_anchors(), (None, ""))
+        if anchor is None:
+            return False
+        if not self.holes and not self.as_value and self._is_content:
+            self.literal = self._nameless()
+        self.literal, self.holes["within"] = describe.placed(self.literal, self.screen, anchor), within
+        if not self._finds(self.literal) and (count := describe.counted(self.literal, self.screen, self.element)):
+            self.literal = count.target
+        return True
+
+    def _valued_anchors(self) -> Iterator[tuple[Element, str]]:
+        params, screen = self.params, self.screen
+        is_in_table = bool(screen.column_of(self.element))
+        if self.element.role in FIELDS and not (self._twins or is_in_table):
+            return
+        anchors = self._anchors()
+        for text in anchors:
+            is_unique = (
+                sum((run.text, run.tag, run.classes) == (text.text, text.tag, text.classes) for run in screen.texts) < 2
+            )
+            if not is_unique and not self._finds(describe.placed(self.literal, screen, text)):
+                continue
+            from_goal = not words.actions(text.text) and (bool(self._twins) or is_in_table or not self.holes)
+            hole = params.picked(text.text, self._column_word(text) or "row", from_goal=from_goal)
+            if hole and str(hole) not in self.holes.values():
+                yield text, str(hole)
+        for text in anchors if self._twins and not self.holes else ():
+            params.with_parts(text.text, "row", "choice", optional=True)
+            for hole in template.holes(params.substitute(text.text))[:1]:
+                yield text, f"{WILDCARD}{hole}{WILDCARD}"
+        # A name in the goal that nothing else explains, and that heads the element's section, says whose it is.
+        for text in describe.headings(screen, self.element):
+            if text.text in params.goal.phrases() and (
+                hole := params.picked(text.text, self._column_word(text) or "name", from_goal=True)
+            ):
+                yield text, str(hole)
+
+    def _anchors(self) -> list[Element]:
+        """The texts that could stand for the element's row."""
+        screen, element = self.screen, self.element
+        found = describe.anchors(screen, element)
+        if self._twins:
+            found += describe.headings(screen, element)
+        else:
+            found = [text for text in found if (row := self.rows.around(text)) and row.role != "group"]
+        if self.search and not found and element.role not in FIELDS:
+            small = [node for node in screen.lineage(element) if len(screen.runs(node)) <= LONE_ROW_TEXTS]
+            lone = screen.runs(small[-1]) if small else []
+            found = [text for text in lone if self.params.known(text.text) and describe.column_for(screen, text)]
+        return [
+            text
+            for text in found
+            if not screen.closest(text, "button", *FIELDS) and not (self.holes and screen.contains(element, text))
+        ]
+
+    def _without_a_value(self) -> None:
+        """Nothing that the person said explains the choice, so take what tells the element from the others."""
+        screen, element = self.screen, self.element
+        if self._twins or not self._finds(self.literal):
+            if not self._by_constant_row():
+                self._by_count()
+        elif self.holes or self.as_value:
+            return
+        elif self._is_suggestion and (count := describe.counted(self._nameless(), screen, element)):
+            self.literal = count.target
+        elif self._is_content and self._is_record:
+            self.holes["name"] = self._guess(self.literal.name, self._hint)
+            self.literal = self._as_data()
+
+    def _by_constant_row(self) -> bool:
+        screen, element = self.screen, self.element
+        for anchor in [*describe.anchors(screen, element), *describe.headings(screen, element)]:
+            placed = describe.placed(self.literal, screen, anchor)
+            is_name = any(map(str.isalnum, anchor.text)) and len(anchor.text) <= describe.NAME_LENGTH
+            if is_name and self._finds(placed) and not describe.twins(placed, screen, element):
+                self.literal = placed
+                is_title = screen.closest(anchor, "heading") and not screen.closest(
+                    anchor, "article", "listitem", "row"
+                )
+                if not is_title and (element.role not in FIELDS or screen.column_of(element)):
+                    self.holes["within"] = self._guess(anchor.text, self._column_word(anchor) or "row")
+                return True
+        return False
+
+    def _by_count(self) -> None:
+        attrs = self.literal.attrs
+        is_identified = any(not signals.GENERATED.search(attrs[key]) for key in signals.IDENTIFYING if key in attrs)
+        if is_identified and self._finds(self.literal):
+            return
+        if count := describe.counted(self.literal, self.screen, self.element):
+            self.literal = replace(count.target, nth="last" if count.number == count.total > 2 else str(count.number))
+
+    def _guess(self, text: str, hint: str) -> str:
         hole = self.params.add(self.params.name_for(hint), "choice", text, optional=True)
         self.guesses.append(hole.name)
-        return hole
+        return str(hole)
+
+    def _finds(self, target: Target) -> bool:
+        return describe.finds(target, self.screen, self.element)
+
+    def _as_data(self) -> Target:
+        """The description without all that is true of this one value's element alone."""
+        literal, element = self.literal, self.element
+        shared = {"tag", "type", "name"} if element.role == "radio" else {"tag", "type"}
+        is_text = literal.role == "text" and not self.as_value
+        column = describe.column_for(self.screen, element) if is_text else self.screen.column_of(element)
+        attrs = {key: value for key, value in literal.attrs.items() if key in shared}
+        return replace(literal, attrs=attrs, rivals=[], column=column, exact=True)
+
+    def _nameless(self) -> Target:
+        """The description of an element whose text is a record's, and so will differ."""
+        attrs = {key: value for key, value in self.literal.attrs.items() if key in {"tag", "type", "class"}}
+        return replace(
+            self.literal, name="", attrs=attrs, rivals=[], column=describe.column_for(self.screen, self.element)
+        )
+
+    def _column_word(self, text: Element) -> str:
+        column = describe.column_for(self.screen, text)
+        return "".join(words.code_words(column)[-1:]) if column.startswith(".") else column
+
+    @cached_property
+    def _twins(self) -> list[Element]:
+        return describe.twins(self.literal, self.screen, self.element)
+
+    @cached_property
+    def _hint(self) -> str:
+        """What to call the parameter that names the element."""
+        screen, element = self.screen, self.element
+        if element.role in TICKS:
+            legend = screen.section_of(element) if screen.closest(element, "group") else ""
+            return legend or element.attrs.get("name", "") or "option"
+        column = self._column_word(element) if element.role in {"text", "link"} else screen.column_of(element)
+        return column or (element.role if element.role in {"link", "button", "tab", "option"} else "item")
+
+    @cached_property
+    def _has_peers(self) -> bool:
+        element = self.element
+        if element.role in TICKS | _ONE_OF_SEVERAL:
+            return any(other.role == element.role and other is not element for other in self.screen.elements)
+        return self.rows.is_listed(element)
+
+    @cached_property
+    def _is_record(self) -> bool:
+        """Whether the element stands in a list of things, each of which has more to it than this text."""
+        screen, element = self.screen, self.element
+        if screen.closest(element, "navigation", *_ONE_OF_SEVERAL):
+            return False
+        runs = screen.runs(element)
+        row = self.rows.around(runs[0]) if runs else screen.closest(element, "row")
+        return row is not None and row.role != "group" and len(screen.runs(row)) > 1
+
+    @cached_property
+    def _is_content(self) -> bool:
+        """Whether its name is a record's own, rather than a word of the application's."""
+        screen, element, name = self.screen, self.element, self.literal.name
+        if element.role in FIELDS - TICKS or element.role == "button" or not any(map(str.isalnum, name)):
+            return False
+        if words.actions(name) and not (screen.column_of(element) and len(words.words(name)) > 1):
+            return False
+        if sum(screen.caption(other) == name for other in screen.elements if other.role == element.role) > 1:
+            return False
+        # A link to a place with no number in it is a part of the application, as a menu's entries are.
+        is_fixed_link = not re.search(r"\d|^#$", element.attrs.get("href", "#"))
+        return not is_fixed_link and (self._has_peers or bool(screen.column_of(element) or re.search(r"[\d@]", name)))
+
+    @cached_property
+    def _is_suggestion(self) -> bool:
+        """Whether it is one of the entries that typing the start of a word has brought up."""
+        return bool(self.search) and self.search.casefold() in self.literal.name.casefold()

@@ -1,0 +1,65 @@
+"""Giving each commit step its check, and the skill its sign of success."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import asdict, replace
+
+from understudy.skills import template
+from understudy.skills.model import Outcome, Step, Success, templates_of
+from understudy.skills.template import WILDCARD
+from understudy.surfaces import messages, words
+from understudy.teach import effects
+from understudy.teach.deeds import Deed
+from understudy.teach.parameters import Parameters
+
+
+def with_checks(
+    steps: list[Step], origins: Mapping[str, Deed], deeds: list[Deed], params: Parameters
+) -> tuple[list[Step], Success | None]:
+    """The steps with their expected effects, and the success check: the person's mark, or else the last commit's."""
+    acting = [step for step in steps if step.id in origins and step.do not in effects.PASSIVE]
+    last = next((step for step in reversed(acting) if step.commit), acting[-1] if acting else None)
+    marked = _marked(steps, origins, deeds, params)
+    checked, success = [], marked
+    entered: set[str] = set()
+    for step in steps:
+        entered |= template.names(*templates_of(step))
+        outcome = Outcome()
+        if step in acting and (step is last or step.commit or origins[step.id].caused("download")):
+            outcome = effects.outcome_of(
+                origins[step.id], params, entered, is_last=step is last, by_value=_is_picked(step)
+            )
+        if step is last and outcome.has_signs and not marked:
+            success = Success(after=step.id, **asdict(outcome))
+        is_spoken_for = success is not None and success.after == step.id
+        checked.append(step if is_spoken_for or outcome == Outcome() else replace(step, expect=outcome))
+    return checked, success
+
+
+def _is_picked(step: Step) -> bool:
+    return step.target is not None and bool(template.names(step.target.name, step.target.nth))
+
+
+def _marked(steps: list[Step], origins: Mapping[str, Deed], deeds: list[Deed], params: Parameters) -> Success | None:
+    mark = next((deed for deed in reversed(deeds) if deed.verb == "prove"), None)
+    if mark is None or not (says := marked_text(mark, params)):
+        return None
+    earlier = deeds[: deeds.index(mark)]
+    shown = [step for step in steps if origins.get(step.id) in earlier and step.do != "read"] or steps[:1]
+    if not shown:
+        return None
+    return Success(after=shown[-1].id, says=says, marked=True, signs_out=messages.is_sign_in(mark.screen))
+
+
+def marked_text(mark: Deed, params: Parameters) -> str:
+    """What a person's mark says, as a pattern; nothing if they marked something without words."""
+    if mark.element is None:
+        return ""
+    screen = mark.screen
+    runs = screen.runs(next(node for node in screen.lineage(mark.element) if "part" not in node.states))
+    telling = [run for run in runs if template.names(effects.generalised(params, run.text))]
+    best = max(telling or runs, key=lambda run: len(run.text), default=None)
+    text, selected = messages.sentence(screen, best) if best else "", words.tidy(mark.value)
+    if selected and selected != text and selected in text:
+        return f"{WILDCARD}{effects.generalised(params, selected)}{WILDCARD}"
+    return effects.generalised(params, text)
