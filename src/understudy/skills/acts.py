@@ -31,7 +31,7 @@ class Act:
 
 
 async def prepare(step: Step, target: Target, element: Element, bindings: Bindings, typist: Typist) -> Act:
-    """Work out the action. A drawn list or calendar is opened here, so that the action itself is the click on the choice."""
+    """Work out the action. A drawn list or calendar is opened here, so that the action is the click on the choice."""
     answers = [
         replace(each, question=bindings.text(each.question), text=bindings.text(each.text)) for each in step.answers
     ]
@@ -56,8 +56,12 @@ async def _choosing(entry: Entry, answers: list[Answer], typist: Typist) -> Act:
     box, wanted = entry.element, entry.values
     if (labels := await typist.native_choices(box, wanted)) is not None:
         return Act(Action("choose", box, labels, answers=answers), Entry("choose", entry.target, box, labels))
+    if box.tag == "select" and "multiple" in box.states:
+        # A click on what is chosen already would take it out again.
+        held = box.value.splitlines()
+        wanted = [each for each in wanted if not any(words.fit(each, text, ignore_case=True) for text in held)]
     if not wanted:
-        return Act(None)
+        return Act(None, entry)
     for pattern in wanted[:-1]:
         await typist.act(Action("click", await typist.open_to(box, pattern)), "chose from the list")
         box = entry.field_on(typist.watch.screen) or box

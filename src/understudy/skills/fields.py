@@ -17,6 +17,8 @@ from understudy.surfaces.surface import Action, NotPerformedError, Verb
 from understudy.surfaces.target import Target
 
 MOST_SCROLLS = 40
+BOX_DEPTH, BOX_SIZE = 4, 40  # Levels and elements around a drawn list's field in which its choice may show.
+_MASK_MARKS = re.compile(r"[\s()/+-]")
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,10 @@ class Entry:
         name = screen.caption(field).strip(":* ") or "the field"
         if self.verb == "tick":
             return f"“{name}” is {'' if 'checked' in field.states else 'not '}ticked"
+        if "secret" in field.states:
+            return f"“{name}” is empty"
         meant = ", ".join(self.values).replace(words.ANY, "…")
-        return (
-            f"“{name}” is empty"
-            if "secret" in field.states
-            else f"“{name}” holds “{field.value[:200]}”, not “{meant[:200]}”"
-        )
+        return f"“{name}” holds “{field.value[:200]}”, not “{meant[:200]}”"
 
     def _holds(self, screen: Screen, field: Element) -> bool:
         if self.verb == "tick":
@@ -62,22 +62,31 @@ class Entry:
             return not field.value or field.value.split("\n") == [Path(path).name for path in self.values]
         if self.verb == "fill":
             return reads_as(field.value, self.values[0])
-        held = field.value.split("\n") if field.value else []
-        if field.tag != "select":
-            # A drawn list may show its choice anywhere in its box, and shorten it.
-            box = [node for node in list(screen.lineage(field))[:4] if len(screen.span(node)) <= 40] or [field]
-            held += [run.text for run in screen.runs(box[-1])]
-        elif len(held) != len(self.values):
-            return False
+        held = field.value.splitlines()
+        if field.tag == "select":
+            return len(held) == len(self.values) and all(_fitting(pattern, held) for pattern in self.values)
+        # A drawn list may show its choice anywhere in its box, and with more words.
+        boxes = [node for node in list(screen.lineage(field))[:BOX_DEPTH] if len(screen.span(node)) <= BOX_SIZE]
+        held += [run.text for run in screen.runs(boxes[-1] if boxes else field)]
         return all(
-            any(_is_choice(pattern, text, drawn=field.tag != "select") for text in held) for pattern in self.values
+            _fitting(pattern, held) or any(words.mentions(text, _plain(pattern)) for text in held)
+            for pattern in self.values
         )
 
 
-def _is_choice(pattern: str, text: str, *, drawn: bool) -> bool:
-    if words.fit(pattern, text, ignore_case=True):
-        return True
-    return drawn and words.mentions(text, pattern.replace(words.ANY, ""))
+def _fitting(pattern: str, labels: list[str]) -> list[str]:
+    """The labels that fit a pattern; in another case only if none does as it is."""
+    exact = [label for label in labels if words.fit(pattern, label)]
+    return exact or [label for label in labels if words.fit(pattern, label, ignore_case=True)]
+
+
+def _plain(pattern: str) -> str:
+    return pattern.replace(words.ANY, "").strip()
+
+
+def _lacks(pattern: str, offered: set[str]) -> Halt:
+    why = f"the list has no “{_plain(pattern)}”; {nearest(_plain(pattern), offered, 'it shows nothing')}"
+    return Halt("value", why, unwritten=True)
 
 
 def reads_as(held: str, meant: str) -> bool:
@@ -89,8 +98,7 @@ def reads_as(held: str, meant: str) -> bool:
     if values.mean_the_same(held.strip("$€£¥% "), meant):
         return True
     # A mask adds spaces, brackets and dashes. It may not drop anything, nor turn digits into a fraction.
-    masked = re.compile(r"[\s()/+-]")
-    return masked.sub("", held).casefold() == masked.sub("", meant).casefold() and len(held) >= len(meant)
+    return _MASK_MARKS.sub("", held).casefold() == _MASK_MARKS.sub("", meant).casefold() and len(held) >= len(meant)
 
 
 @dataclass
@@ -115,82 +123,73 @@ class Typist:
         """The labels to choose, once the list has them; None if the application draws the list itself."""
         offered: list[str] = []
         async for _ in self.watch.screens():
-            options = await self.watch.surface.options(element)
-            if options is None:
+            if (options := await self.watch.surface.options(element)) is None:
                 return None
-            offered = options
-            fitting = [
-                [label for label in offered if words.fit(pattern, label)]
-                or [label for label in offered if words.fit(pattern, label, ignore_case=True)]
-                for pattern in wanted
-            ]
             if len(wanted) > 1 and "multiple" not in element.states:
                 raise Halt("value", "the list takes one choice, and was given several", unwritten=True)
+            offered = options
+            fitting = [_fitting(pattern, offered) for pattern in wanted]
             if twice := next((labels for labels in fitting if len(labels) > 1), None):
                 raise Halt("value", f"{len(twice)} choices fit equally well, such as “{twice[0]}”", unwritten=True)
             if all(fitting):
                 return [labels[0] for labels in fitting]
-        missing = next(pattern for pattern, labels in zip(wanted, fitting, strict=True) if not labels).replace(
-            words.ANY, ""
-        )
-        raise Halt(
-            "value", f"the list has no “{missing}”; {nearest(missing, set(offered), 'it is empty')}", unwritten=True
-        )
+        raise _lacks(next(pattern for pattern in wanted if not _fitting(pattern, offered)), set(offered))
 
     async def open_to(self, box: Element, pattern: str) -> Element:
         """Open a list that the application draws, and find a choice in it, by searching or scrolling if need be."""
-        watch, text = self.watch, pattern.replace(words.ANY, "").strip()
-        closed = watch.screen
+        watch, text = self.watch, _plain(pattern)
         searches = list(dict.fromkeys([text, *words.words(text)[:1], text[:3]]))
-        if "editable" in box.states:
-            await self.act(Action("fill", box, [searches.pop(0)]), "searched the list")
-        else:
-            await watch.surface.reach(box)
-            await self.act(Action("click", box), "opened the list")
+        closed = await self._open(box, searches)
         scrolled_from, scrolls = None, 0
         while True:
             async for screen in watch.screens():
-                entries = _entries(screen, closed, box)
+                entries, search = _entries(screen, closed, box), _search_field(screen, closed, box)
                 if watch.ready and (choice := _choice(screen, entries, pattern)):
                     return choice
-                search = next((each for each in screen.elements if {"focused", "editable"} <= each.states), None)
-                is_new = search is not None and (
-                    search.ref == box.ref or not closed.get(search.ref) or closed.contains(box, search)
-                )
-                if search and is_new and searches and watch.calm(LATE if search.value else CALM):
+                if search and searches and watch.calm(LATE if search.value else CALM):
                     await self.act(Action("fill", search, [searches.pop(0)]), "searched the list")
                     break
-                if (
-                    entries
-                    and not is_new
-                    and watch.calm()
-                    and screen.content != scrolled_from
-                    and scrolls < MOST_SCROLLS
-                ):
+                may_hold_more = bool(entries) and screen.content != scrolled_from and scrolls < MOST_SCROLLS
+                if not search and may_hold_more and watch.calm():
                     scrolled_from, scrolls = screen.content, scrolls + 1
                     with suppress(NotPerformedError):
                         await self.act(Action("scroll", entries[-1], how="0.9"), "scrolled the list")
                     break
             else:
-                seen = {entry.name or entry.text for entry in _entries(watch.screen, closed, box)}
-                raise Halt(
-                    "value", f"the list has no “{text}”; {nearest(text, seen, 'it shows nothing')}", unwritten=True
-                )
+                raise _lacks(pattern, {entry.name or entry.text for entry in _entries(watch.screen, closed, box)})
+
+    async def _open(self, box: Element, searches: list[str]) -> Screen:
+        """Bring up a list's entries, with the first search if it takes one. Returns the screen without them."""
+        before = self.watch.screen
+        if "editable" in box.states:
+            await self.act(Action("fill", box, [searches.pop(0)]), "searched the list")
+            return before
+        await self.watch.surface.reach(box)
+        after = await self.act(Action("click", box), "opened the list")
+        if _options(before) and not _options(after):
+            # It had stayed open after an earlier choice, and the click has closed it.
+            await self.act(Action("click", box), "opened the list")
+            return after
+        return before
+
+
+def _options(screen: Screen) -> list[Element]:
+    return [each for each in screen.elements if each.role == "option"]
+
+
+def _search_field(screen: Screen, closed: Screen, box: Element) -> Element | None:
+    """The field that has the focus, if it is the list's own or came with it."""
+    field = next((each for each in screen.elements if {"focused", "editable"} <= each.states), None)
+    is_elsewhere = field and closed.get(field.ref) and not (closed.get(box.ref) and closed.contains(box, field))
+    return None if is_elsewhere else field
 
 
 def _entries(screen: Screen, closed: Screen, box: Element) -> list[Element]:
     """What an open list offers: its declared options, or else whatever text has come with it."""
-    options = [
-        each
-        for each in screen.elements
-        if each.role == "option"
-        and not (closed.get(each.ref) and closed.get(each.parent) and "collapsed" in box.states)
-    ]
-    return options or [
-        text
-        for text in screen.texts
-        if not closed.get(text.ref) and not screen.closest(text, "alert", *(FIELDS - {"listbox"}))
-    ]
+    was_closed = "collapsed" in box.states
+    options = [each for each in _options(screen) if not (was_closed and closed.get(each.ref))]
+    arrivals = (text for text in screen.texts if not closed.get(text.ref))
+    return options or [text for text in arrivals if not screen.closest(text, "alert", *(FIELDS - {"listbox"}))]
 
 
 def _choice(screen: Screen, entries: list[Element], pattern: str) -> Element | None:
@@ -199,7 +198,6 @@ def _choice(screen: Screen, entries: list[Element], pattern: str) -> Element | N
     target = Target(role=role, name=pattern, exact=True)
     found = locate(target, screen, excluded=[each for each in screen.elements if each.ref not in allowed])
     if not isinstance(found, Found) and found.tied:
-        raise Halt(
-            "value", f"{len(found.tied)} choices fit “{pattern.replace(words.ANY, '…')}” equally well", unwritten=True
-        )
+        shown = pattern.replace(words.ANY, "…")
+        raise Halt("value", f"{len(found.tied)} choices fit “{shown}” equally well", unwritten=True)
     return found.element if isinstance(found, Found) else None

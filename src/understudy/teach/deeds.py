@@ -18,7 +18,6 @@ class Deed:
         later: The screens that followed, up to the next deed.
         replaced: Some of the text that the field held at the start was deleted on the way.
         masked: The field added characters of its own to what was typed.
-        typed: For a choice from suggestions, the text that brought them up.
     """
 
     verb: str
@@ -30,7 +29,6 @@ class Deed:
     secret: bool = False
     replaced: bool = False
     masked: bool = False
-    typed: str = ""
     following: str = ""
     to: Element | None = None
     point: tuple[float, float] = (0.5, 0.5)

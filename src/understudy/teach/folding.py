@@ -6,7 +6,7 @@ from collections.abc import Callable
 from understudy.surfaces import words
 from understudy.surfaces.element import CONTROLS, FIELDS
 from understudy.teach.deeds import Deed, insertion
-from understudy.teach.widgets import fold_calendars, fold_lists, fold_switches, fold_uploads
+from understudy.teach.widgets import aim_at_lists, fold_calendars, fold_lists, fold_switches, fold_uploads
 
 ENTERING = {"fill", "choose", "tick", "upload"}
 _NEED_NO_ELEMENT = {"open", "back", "press", "scroll"}
@@ -17,7 +17,7 @@ BACKGROUND_SIZE = 15  # Elements. A click on the bare part of something larger i
 
 def fold(deeds: list[Deed], goal: str) -> list[Deed]:
     deeds = _without(deeds, lambda deed, *_: deed.element is None and deed.verb not in _NEED_NO_ELEMENT)
-    deeds = _fold_pointer(deeds)
+    deeds = aim_at_lists(_fold_pointer(deeds))
     deeds = _fold_typing(deeds)
     deeds = fold_uploads(fold_calendars(fold_lists(fold_switches(deeds))))
     deeds = _without(deeds, lambda deed, earlier, later: _is_idle(deed, earlier, later, goal))
@@ -103,15 +103,25 @@ def _fold_corrections(deeds: list[Deed]) -> list[Deed]:
 
 
 def _corrected_by(deed: Deed, earlier: list[Deed]) -> Deed | None:
-    adds_a_choice = deed.element is not None and "multiple" in deed.element.states and deed.element.tag != "select"
-    if deed.verb not in ENTERING or adds_a_choice:
+    if deed.verb not in ENTERING:
         return None
     for other in reversed(earlier):
         if other.verb not in ENTERING or other.caused("write"):
             break
         if other.verb == deed.verb and (other.ref == deed.ref or _same_radio_group(other, deed)):
-            return other
+            return None if _adds_to(other, deed) else other
     return None
+
+
+def _adds_to(first: Deed, second: Deed) -> bool:
+    """Whether a second choice or file joins the first, rather than taking its place."""
+    field = second.element
+    if second.verb not in {"choose", "upload"} or field is None or field.tag == "select":
+        return False
+    after = second.after
+    labels = [text for text in after.texts if not first.screen.get(text.ref) and not after.closest(text, "option")]
+    still_shows = any(text.text == first.value for text in labels)
+    return first.values != second.values and (still_shows or (second.verb == "choose" and "multiple" in field.states))
 
 
 def _same_radio_group(one: Deed, other: Deed) -> bool:
@@ -132,7 +142,9 @@ def _mark_insertion(deed: Deed) -> None:
     if deed.verb != "fill" or deed.secret or deed.replaced or not deed.element:
         return
     original = deed.element.value
-    if not original.strip() or deed.element.attrs.get("type", "text") not in _PROSE_TYPES:
+    # Prose that breaks off after a space, for a change of style, goes on. An insertion keeps that space.
+    breaks_off = "multiline" in deed.element.states and deed.value.endswith(" ")
+    if not (original.strip() or breaks_off) or deed.element.attrs.get("type", "text") not in _PROSE_TYPES:
         return
     if (found := insertion(original, deed.value)) and found[1]:
         lead, piece = found

@@ -1,12 +1,13 @@
-"""Widgets that take several gestures to give one value: switches, drawn lists, suggestions, calendars and file choosers."""
+"""Widgets that take several gestures to give one value: switches, lists, suggestions, calendars, file choosers."""
 
 from understudy.documents import values
 from understudy.skills.calendars import day_runs
 from understudy.surfaces import words
-from understudy.surfaces.element import CHOOSERS, FIELDS, TICKS, Element
+from understudy.surfaces.element import CHOOSERS, CONTROLS, FIELDS, TICKS, Element
 from understudy.surfaces.screen import Screen
 from understudy.teach.deeds import Deed
 
+FRAME_DEPTH = 5  # Levels of markup between a search field and the frame that is drawn around it.
 _WALKING = {"ArrowDown", "ArrowUp"}
 _IN_CALENDAR = {"click", "choose", "hover", "scroll"}
 
@@ -23,6 +24,29 @@ def fold_switches(deeds: list[Deed]) -> list[Deed]:
     return deeds
 
 
+def aim_at_lists(deeds: list[Deed]) -> list[Deed]:
+    """A click on the frame that is drawn around a list's small search field is a click on that field."""
+    for deed in deeds:
+        clicked, screen = deed.element, deed.screen
+        if deed.verb != "click" or clicked is None or clicked.role in CONTROLS or deed.caused("write"):
+            continue
+        focused = next((each for each in deed.after.elements if "focused" in each.states), None)
+        box = focused and screen.get(focused.ref)
+        if box and box.role == "combobox":
+            frames = [node for node in list(screen.lineage(box))[:FRAME_DEPTH] if _holds_only(screen, node, box)]
+            if frames and screen.contains(frames[-1], clicked) and _has_new_options(deed):
+                deed.element = box
+    return deeds
+
+
+def _holds_only(screen: Screen, node: Element, box: Element) -> bool:
+    return not any(each.role in FIELDS | {"option"} and each is not box for each in screen.subtree(node))
+
+
+def _has_new_options(deed: Deed) -> bool:
+    return any(each.role == "option" and not deed.screen.get(each.ref) for each in deed.after.elements)
+
+
 def fold_lists(deeds: list[Deed]) -> list[Deed]:
     """Opening a list, searching or walking it, and taking an entry become one choice."""
     kept: list[Deed] = []
@@ -30,20 +54,39 @@ def fold_lists(deeds: list[Deed]) -> list[Deed]:
         start = len(kept)
         while start and kept[start - 1].screen.same_document(deed.screen) and _is_browsing(kept[start - 1]):
             start -= 1
+        if start > 1 and _is_search_of(kept[start - 1], kept[start - 2]):
+            start -= 1
         lead = kept[start - 1] if start else None
-        opener = kept[start - 2] if start > 1 else None
-        if lead and opener and lead.verb == "fill" and opener.verb == "click" and _is_search_of(lead, opener):
-            start, lead = start - 1, opener
-        choice = lead and _choice(lead, deed, kept[start:])
+        choice = lead and (_choice(lead, deed, kept[start:]) or _further_choice(lead, deed))
         if not lead or not choice:
             kept.append(deed)
             continue
-        for part in (*kept[start:], deed):
-            lead.absorb(part)
+        parts = [*kept[start:], deed]
         del kept[start:]
-        lead.typed = lead.value if lead.verb == "fill" else ""
-        lead.verb, lead.values, lead.how = "choose", [choice], ""
+        if lead.verb == "choose":
+            lead = Deed("choose", lead.screen, lead.element, [], deed.time)
+            kept.append(lead)
+        for part in parts:
+            lead.absorb(part)
+        lead.verb, lead.values, lead.how = "choose", _all_chosen(lead) or [choice], ""
     return kept
+
+
+def _further_choice(lead: Deed, last: Deed) -> str | None:
+    """The entry that `last` takes from a list that stayed open after the choice `lead`."""
+    entry = last.element
+    if (lead.verb, last.verb) != ("choose", "click") or entry is None or entry.role != "option":
+        return None
+    options = last.screen.closest(entry, "listbox")
+    is_multiple = any(each and "multiple" in each.states for each in (lead.element, options))
+    was_opened = options is not None and not lead.screen.get(options.ref)
+    return last.screen.text_of(entry) if is_multiple and was_opened else None
+
+
+def _all_chosen(deed: Deed) -> list[str]:
+    """All that the hidden select behind a drawn list now holds, if it takes several choices."""
+    now = deed.after.get(deed.ref)
+    return now.value.splitlines() if now and now.tag == "select" and "multiple" in now.states else []
 
 
 def _is_browsing(deed: Deed) -> bool:
@@ -52,7 +95,9 @@ def _is_browsing(deed: Deed) -> bool:
 
 def _is_search_of(fill: Deed, opener: Deed) -> bool:
     box = opener.element
-    if box is None or box.role not in CHOOSERS or "editable" in box.states:
+    if (opener.verb, fill.verb) != ("click", "fill") or box is None:
+        return False
+    if box.role not in CHOOSERS or "editable" in box.states:
         return False
     field = opener.screen.get(fill.ref)
     return field is None or opener.screen.contains(box, field)
@@ -70,7 +115,11 @@ def _choice(lead: Deed, last: Deed, between: list[Deed]) -> str | None:
         walked = any(part.value in _WALKING for part in between) or (box.role in CHOOSERS and lead.verb == "click")
         is_taken = last.value in {"Enter", "Tab"} and walked and box.role in FIELDS
         return shown if is_taken and shown and (shown != earlier or between) else None
-    if last.verb != "click" or last.element is None or lead.screen.get(last.ref) or last.element.role in FIELDS:
+    if last.verb != "click" or last.element is None or last.element.role in FIELDS:
+        return None
+    # A list that opens with the focus already shows its options when the search is typed.
+    is_narrowed = lead.verb == "fill" and box.role == "combobox" and last.element.role == "option"
+    if lead.screen.get(last.ref) and not is_narrowed:
         return None
     entry = last.screen.closest(last.element, "option") or last.element
     texts = [run.text for run in last.screen.runs(entry)] or [entry.name]

@@ -100,6 +100,9 @@ class Hands:
             return
         if action.verb == "fill" and (not text or action.how == "keys"):
             await keyboard.press("Delete")
+        # Editors with a model of their own take several lines only as a paste. Enter might send the message.
+        if "\n" in text and action.element and await inside.call(self.frame, "paste", action.element.ref, text):
+            return
         # Text goes in whole, whatever the keyboard layout. The last letter is a key, for pages that listen for keys.
         last = text[-1:] if text[-1:].isascii() and text[-1:].isprintable() else ""
         whole, keys = ("", text) if action.how == "keys" and "\n" not in text else (text.removesuffix(last), last)

@@ -79,6 +79,7 @@ class Tabs:
             self._pending[request] = self.activity, writes
             self.activity.requests += 1
             self.activity.pending += 1
+            self.activity.writes += writes
             self.activity.writing += writes
 
     def _answered(self, response: Response) -> None:

@@ -20,7 +20,7 @@ function recordFields(recorder) {
   function reportText() {
     const { field, kept, isOneKey } = edit;
     edit.text = valueOf(field);
-    const isMasked = isOneKey && isInput(field) && edit.text.length > kept.length + 1;
+    const isMasked = isOneKey && isInput(field) && edit.text.length !== kept.length + 1;
     recorder.report("fill", field, {
       values: [edit.text],
       kept,

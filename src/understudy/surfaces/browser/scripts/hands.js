@@ -174,6 +174,17 @@ const hands = {
     return "type";
   },
 
+  // Offers text to an editor as a paste, and says whether the editor took it. The clipboard is left alone.
+  paste(ref, text) {
+    const element = elementAt(ref);
+    if (!element || !isEditor(element)) return false;
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    const event = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
+    element.dispatchEvent(event);
+    return event.defaultPrevented;
+  },
+
   // Scrolls the pane that holds an element by so many screenfuls, or with 0 to its end.
   scroll(ref, pages) {
     const scrolls = (node) =>

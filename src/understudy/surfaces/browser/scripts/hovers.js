@@ -7,6 +7,8 @@ const MOST_RECORDS = 50;
 const MOST_LEVELS = 4; // of menus within menus
 const ROWS = "tr, li, article, [role=row], [role=listitem]";
 
+const floats = (element) => ["absolute", "fixed"].includes(getComputedStyle(element).position);
+
 function isBeside(one, other) {
   const [a, b] = [one, other].map((element) => element.getBoundingClientRect());
   return Math.max(a.left - b.right, b.left - a.right, a.top - b.bottom, b.top - a.bottom) < MENU_GAP;
@@ -15,10 +17,9 @@ function isBeside(one, other) {
 // Whether an element lies where a menu or a row's actions would, for what is under the pointer.
 function belongsTo(element, hovered) {
   if (encloses(element, hovered)) return false;
-  const floats = ["absolute", "fixed"].includes(getComputedStyle(element).position);
   const row = hovered.closest(ROWS) || parentOf(hovered);
   const isInRow = row && row !== document.body && encloses(row, element) && row.matches(":hover");
-  return isInRow || (floats && isBeside(element, hovered));
+  return isInRow || (floats(element) && isBeside(element, hovered));
 }
 
 function trackHovers(recorder) {
@@ -42,6 +43,9 @@ function trackHovers(recorder) {
     isEntering = true;
     setTimeout(() => (isEntering = false));
     creditHidden(hovered);
+    // What is hidden within a menu is known only from a look at that menu while it is open.
+    const opensMenu = hidden.some((element) => openers.get(element) === target && floats(element));
+    if (opensMenu) recorder.look();
   });
   for (const type of ["pointerdown", "keydown"]) {
     recorder.on(type, () => {

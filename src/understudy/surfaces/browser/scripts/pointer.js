@@ -57,11 +57,10 @@ function hasSelected(press) {
 function dropOf(press, { clientX: x, clientY: y }) {
   const under = press.target.getRootNode().elementsFromPoint?.(x, y) || document.elementsFromPoint(x, y);
   const candidates = under.filter((node) => press.known.has(refs.get(node)) && !encloses(press.target, node));
-  const floats = (node) => ["absolute", "fixed"].includes(getComputedStyle(node).position);
-  const isCarried = (node) => press.lineage.has(node) && floats(node);
-  const isApart = (node) => ![...press.lineage].some((own) => isCarried(own) && encloses(own, node));
-  const over =
-    candidates.find((node) => !press.lineage.has(node) && isApart(node)) || candidates.find((node) => !isCarried(node));
+  // What floats around the pressed element travels with the pointer, and is no place to drop it.
+  const carrier = [...press.lineage].find(floats);
+  const isBeneath = (node) => !press.lineage.has(node) && !encloses(carrier, node);
+  const over = candidates.find(isBeneath) || candidates.find((node) => !press.lineage.has(node)) || candidates[0];
   let place = over || press.target;
   while (!press.lineage.has(place) && parentOf(place) && !press.lineage.has(parentOf(place))) place = parentOf(place);
   const box = place.getBoundingClientRect();

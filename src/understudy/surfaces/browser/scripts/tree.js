@@ -211,7 +211,7 @@ function snapshot() {
     if (element.shadowRoot) watch(element.shadowRoot);
     if (FIELD_ROLES.has(role)) {
       if (unseen || !element.checkVisibility()) entry[STATES].push("concealed");
-      entry[NAME] = declaredName(native);
+      entry[NAME] = declaredName(native) || (native === element ? "" : declaredName(element));
       entry[VALUE] = entry[STATES].includes("secret") ? "•".repeat(Math.sign(element.value.length)) : valueOf(native);
       const drawn = native === element && !element.matches("input, select, textarea") && !isEditor(element);
       if (!drawn) return { text: "", inline: false };
