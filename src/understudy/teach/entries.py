@@ -70,7 +70,9 @@ class Entries:
                 lead, core, tail = deed.value.partition(deed.value.strip() or deed.value)
                 return lead + params.entered(core, hint, "text") + tail
             case "choose":
-                return self._choice(deed, hint or "choice", element)
+                # A list with no roles has its current choice for a caption.
+                label = hint if element.role in FIELDS else deed.screen.text_before(element)
+                return self._choice(deed, label or "choice", element)
             case "upload":
                 return self._file(deed.values, hint if element.role == "file" else "file")
         return ""
