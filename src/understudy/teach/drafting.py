@@ -48,7 +48,7 @@ def draft_from(
     brief: Brief, observations: Sequence[Observation], typed: Mapping[int, str]
 ) -> tuple[Draft, dict[str, str]]:
     """The draft, and its secrets by parameter. `typed` holds what went into each secret field."""
-    deeds = fold_retries(fold(deeds_of(observations), brief.goal))
+    deeds = fold_retries(fold(deeds_of(observations), "; ".join([brief.goal, *brief.given.values()])))
     start = brief.start or next((seen.screen.address for seen in observations if isinstance(seen, Sight)), "")
     params = Parameters(Goal(brief.goal.strip()), brief.given)
     writer = Writer(params, typed)
