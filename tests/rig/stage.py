@@ -60,6 +60,65 @@ class Person:
         await self.click(select)
         await self.press(*["ArrowDown" if distance > 0 else "ArrowUp"] * abs(distance), "Enter")
 
+    async def hover(self, target):
+        await self.find(target).hover()
+        await self.pause()
+
+    async def drag(self, source, place):
+        await self.find(source).hover()
+        box = await self.find(place).bounding_box()
+        end = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        await self.page.mouse.down()
+        await self.page.mouse.move(*end, steps=10)
+        await self.page.mouse.move(*end)
+        await self.pause()
+        await self.page.mouse.up()
+        await self.pause()
+
+    async def upload(self, target, *paths):
+        """Click something that opens the file chooser, and pick files in it."""
+        async with self.page.expect_file_chooser() as chooser:
+            await self.click(target)
+        await (await chooser.value).set_files(paths)
+        await self.pause()
+
+    async def send(self, command, **arguments):
+        """Input that Playwright has no words for, such as an input method's."""
+        session = await self.page.context.new_cdp_session(self.page)
+        await session.send(command, arguments)
+
+    def answer(self, text=None, *, accept=True):
+        """Be ready for the page's next confirm, prompt or alert."""
+        self.page.once("dialog", lambda dialog: dialog.accept(text) if accept else dialog.dismiss())
+
+    async def follow(self, target):
+        """Click something that opens a tab, and return the person in that tab."""
+        async with self.page.expect_popup() as popup:
+            await self.find(target).click()
+        there = Person(await popup.value)
+        await there.page.wait_for_load_state()
+        await there.pause()
+        return there
+
+    async def mark(self, label, target):
+        """Ask the bar for a mark, and click its target once the bar says so."""
+        await self.bar_button(label)
+        await self.bar(label)
+        await self.bar_button(label, pressed=True)
+        await self.click(target)
+
+    async def bar_button(self, label, *, pressed=False):
+        """Wait until the bar shows a button in this state."""
+        session = await self.page.context.new_cdp_session(self.page)
+        for _ in range(200):
+            for node in (await session.send("Accessibility.getFullAXTree"))["nodes"]:
+                states = {each["name"]: each["value"].get("value") for each in node.get("properties", [])}
+                is_button = node.get("role", {}).get("value") == "button" and node["name"]["value"] == label
+                if is_button and (states.get("pressed") == "true") == pressed:
+                    return
+            await self.pause()
+        raise AssertionError(f"The bar has no button {label}")
+
     async def bar(self, label):
         """Press a button of the recorder's bar, which only the browser's own tools can see into."""
         session = await self.page.context.new_cdp_session(self.page)
