@@ -1,4 +1,5 @@
 import asyncio
+import json
 import stat
 import sys
 
@@ -45,6 +46,17 @@ async def test_runs_take_turns_and_each_starts_from_all_that_the_last_one_left(t
 
     assert [(post.cookie, post.data["n"]) for post in site.posts] == [("", "1-1-1"), ("token=1", "2-2-2")]
     assert stat.S_IMODE(login.path.stat().st_mode) == 0o600
+
+
+async def test_session_storage_that_the_site_has_emptied_does_not_come_back(task, site, home):
+    Login.of(home, site.url).path.write_text(json.dumps({"version": 1, "session": {site.url: {"token": "old"}}}))
+    signs_out = FORM.replace("<form", "<form onsubmit='token.value = sessionStorage.token; sessionStorage.clear()'")
+    site["/"] = signs_out.replace("<button>", "<input type=hidden name=token><button>")
+
+    await run("Tea")
+
+    assert site.saved == [{"title": "Tea", "token": "old"}]
+    assert Login.of(home, site.url).load().session == {}
 
 
 async def test_an_expired_login_is_said_and_signing_in_by_hand_mends_it(screen, task, site):

@@ -43,6 +43,9 @@ async def own_browser(
         )
         await context.add_init_script(inside.script())
         page = await context.new_page()
+        if visible:
+            # A blank tab starts with the keyboard in the address bar, where a password would become a web search.
+            await page.bring_to_front()
         if login:
             await stack.enter_async_context(login.in_use(page, saved, visible=visible))
         yield _surface(page, settings, stack, private=True)

@@ -21,6 +21,8 @@ from understudy.core.home import Home
 
 VERSION = 1
 GLANCE = 0.3  # Seconds between looks at session storage, which is gone the moment that a person closes the window.
+PAGE_PATIENCE = 3.0  # Seconds. A tab that still waits for its next page answers nothing.
+CAPTURE_PATIENCE = 30.0
 
 
 class SavedLogin(msgspec.Struct):
@@ -87,8 +89,11 @@ class Login:
     async def _capture(self, context: BrowserContext, session: dict[str, dict[str, str]]) -> None:
         """If the browser has gone, the file stays as it was."""
         with suppress(Error, TimeoutError):
-            async with asyncio.timeout(30):
-                await _note_session(context, session)
+            async with asyncio.timeout(CAPTURE_PATIENCE):
+                try:
+                    await asyncio.wait_for(_note_session(context, session), PAGE_PATIENCE)
+                except TimeoutError:
+                    await asyncio.gather(*(page.close() for page in context.pages))
                 state = await context.storage_state(indexed_db=True)
             kept = {origin: items for origin, items in session.items() if items}
             write_atomic(self.path, msgspec.json.encode(SavedLogin(state=dict(state), session=kept)))
