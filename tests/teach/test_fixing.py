@@ -1,6 +1,7 @@
 """Asked for one step, people do none, one or several. Whichever it is, nothing is written twice."""
 
 import pytest
+from msgspec.structs import replace
 
 from tests.rig.site import SAVED
 from tests.rig.skills import fill, install, send
@@ -26,7 +27,7 @@ def taught(home, site):
     return install(home, site.url, steps=[fill("Title", "{title}"), fill("Note", "late"), send("Save")])
 
 
-async def helped(stage, *showings):
+async def helped(stage, *showings, title="Taxi"):
     """Run, with a person who does each showing at a halt and then gives up."""
     left = list(showings)
 
@@ -40,7 +41,7 @@ async def helped(stage, *showings):
 
         return await be_shown(replay, step, halt, attend) if left else None
 
-    return await stage.run(title="Taxi", options=Options(helper=helper), patience=0.5)
+    return await stage.run(title=title, options=Options(helper=helper), patience=0.5)
 
 
 async def save(person):
@@ -130,3 +131,24 @@ async def test_a_value_that_is_shown_again_is_read(stage, site, home):
     result = await helped(stage, lambda person: person.mark("Read a value", "#sum"))
 
     assert result.outputs == {"total": "41.50"}
+
+
+async def test_picking_another_row_settles_the_run_and_teaches_nothing(stage, site, home):
+    pay = replace(send("Save"), target=Target(role="button", name="Save", within="{title}"))
+    taught = install(home, site.url, steps=[pay])
+    rows = "".join(f"<tr><td>{name}<td><button id={name} name=row value={name}>Save</button>" for name in ("go", "Bus"))
+    site["/"] = f"<form method=post action=/save><table>{rows}</table></form>"
+
+    result = await helped(stage, save)
+
+    assert (result.verified, site.saved, stage.skill) == (True, [{"row": "go"}], taught)
+
+
+async def test_a_commit_step_in_a_loop_is_shown_for_one_item_and_done_for_the_rest(stage, site, home):
+    steps = [fill("Title", "{title}", each="title"), send("Save", each="title")]
+    install(home, site.url, params=[Param(name="title", type="list")], steps=steps)
+    site["/"], site["/save"] = form(save=ODD_SAVE), SAVED + form(save=ODD_SAVE)
+
+    result = await helped(stage, save, title="Tea,Bus")
+
+    assert (result.verified, [row["title"] for row in site.saved]) == (True, ["Tea", "Bus"]), result.reason

@@ -69,12 +69,16 @@ def mend(bindings: Bindings, halted: Step, recording: Recording, move: Move) -> 
         return Mending(Shown(mended, halted.id, performed=False, before=own[-1].screen), wrote=False)
     if own and not steps:
         return cannot_go_on
-    if steps:
-        ending = [steps[-1], halted] if alignment.is_still_to_do(own) else [_merged(halted, steps[-1])]
-        skill = _spliced(skill, index, [*steps[:-1], *ending])
+    used = template.names(*(text for step in steps for text in templates_of(step)))
+    # Someone who picks another row than the one named has settled this run, and has taught nothing about the next.
+    is_lesson = bool(steps) and _picks_by(halted) <= used
+    if steps and alignment.is_still_to_do(own):
+        skill = _spliced(skill, index, [*steps, halted])
+    elif is_lesson:
+        skill = _spliced(skill, index, [*steps[:-1], _merged(halted, steps[-1])])
     done, deed = reach[-1] if reach else (skill.steps[skill.position(halted.id)], own[-1])
     # Replay enters the run's own value over whatever the person typed, and so tries the repair out at once.
-    performed = bool(reach) or done.do not in REPEATABLE or done.commit
+    performed = bool(reach) or not is_lesson or done.do not in REPEATABLE or done.commit
     wrote = performed and any(step.commit for step in skill.steps[index : skill.position(done.id) + 1])
     return Mending(Shown(skill, done.id, performed, deed.screen), wrote)
 
@@ -124,6 +128,12 @@ def _merged(old: Step, new: Step) -> Step:
         return replace(old, target=target, waits=new.waits, answers=new.answers, to=new.to or old.to, commit=commit)
     value = old.value if {old.do, new.do} <= ENTERING else new.value
     return replace(new, id=old.id, title=old.title, output=old.output, expect=old.expect, commit=commit, value=value)
+
+
+def _picks_by(step: Step) -> set[str]:
+    """The parameters that say which element a step is about."""
+    target = step.target
+    return template.names(target.name, target.label, target.within, target.nth) if target else set()
 
 
 def _holes_of(target: Target) -> tuple[object, ...]:
