@@ -10,6 +10,7 @@ from tests.rig.desk import until
 from tests.rig.site import SAVED, Reply, Site
 from tests.rig.skills import FORM, install, skill_for
 from understudy.skills.library import Library
+from understudy.surfaces.browser.logins import Login
 
 TAXI = ("run", "task", "--param", "title=Taxi")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a terminal and signals")
@@ -40,8 +41,22 @@ async def test_a_write_cut_off_by_a_kill_is_not_repeated_until_it_is_settled(tas
 
 
 @posix
-async def test_a_person_is_asked_about_a_write_whose_connection_dropped(task, site):
-    site["/save"] = Reply("<p>Your ch", headers={"Content-Length": "0, 9"})  # The browser hangs up on this.
+async def test_ctrl_c_during_a_write_says_that_it_may_have_taken_effect(task, site, home):
+    ended = threading.Event()
+    site["/save"] = lambda _: ended.wait(120) and SAVED
+    async with started(*TAXI, terminal=True) as command:
+        await until(lambda: site.saved)
+        command.type("\x03")
+        outcome = await command.ended()
+    ended.set()
+
+    assert (outcome.code, "may have taken effect" in outcome.out, "Traceback" in outcome.out) == (130, True, False)
+    assert Login.of(home, site.url).path.exists()
+
+
+@posix
+async def test_a_person_is_asked_about_a_write_whose_answer_was_lost(task, site):
+    site["/save"] = Reply("<p>Your ch", headers={"Content-Length": "0, 9"})  # The browser drops the connection at this.
     lost = await understudy(*TAXI, "--json")
     assert (lost.code, lost.last["outcome_unknown"], len(site.saved)) == (3, True, 1)
 

@@ -131,9 +131,8 @@ async def test_a_trial_commits_only_with_new_values(site, home):
 @pytest.mark.parametrize(
     ("words", "remedy"),
     [
-        ("record Task --goal x --url localhost", "Try task"),
+        ("record Task --goal x", "Try task"),
         ("record task --goal x", "either --url"),
-        ("record task --goal x --url localhost", "needs a screen"),
         ("record task --goal x --cdp-url x password=plum-tree", "(password=...)"),
         ("show", "There are no drafts"),
         ("fix tsk --cdp-url x", "There is no skill"),
@@ -144,3 +143,8 @@ def test_bad_usage_is_explained(cli, words, remedy):
 
     assert (outcome.code, outcome.last["status"]) == (2, "failed")
     assert remedy in outcome.err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a screen")
+def test_without_a_screen_it_points_to_a_running_browser(cli, site):
+    assert "--cdp-url" in cli("teach", "record", "task", "--goal", "x", "--url", site.url).err

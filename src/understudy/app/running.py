@@ -198,6 +198,8 @@ class Runner:
             return f"It may or may not have taken effect. {settle_advice(replay.journal.run)}"
         if halt.cause == "login":
             return f"Sign in {self._where_to_sign_in()}, then run it again."
+        if not replay.trail.marks:
+            return "Check that the application is running; if it has moved, give its address with --base-url."
         if halt.cause != "target":
             return ""
         if options.is_draft:
@@ -232,7 +234,9 @@ class Runner:
         repaired = repairs.applied_to(replay.skill) if result.verified else replay.skill
         proof = next((mark.evidence for mark in reversed(replay.trail.marks) if mark.commit and mark.evidence), "")
         verdict = f"Run {result.run} was {'verified' if result.verified else 'done'}" + f": {proof}" * bool(proof)
-        evidence = "\n".join([*(f"- {note}" for note in repairs.notes), "", f"{verdict}."])
+        evidence = "\n".join(
+            [*(f"- {note}" for note in repairs.notes), "", verdict if verdict.endswith(".”") else f"{verdict}."]
+        )
         kept = Library(self._home).save(repaired, f"Repair {self.skill.name}", evidence, replacing=self.skill)
         self.skill = repaired if kept else self.skill
         return kept
@@ -242,6 +246,6 @@ def _what_happened(replay: Replay, halt: Halt) -> str:
     """The step, what it sought, and what was seen instead."""
     why = replay.bindings.redactor.text(str(halt)).rstrip(".")
     if not replay.trail.marks:
-        return f"{why[:1].upper()}{why[1:]}."
+        return f"It could not start: {why}."
     mark = replay.trail.marks[-1]
     return f"Step {mark.number}, {mark.words[:1].lower()}{mark.words[1:]}: {why}."

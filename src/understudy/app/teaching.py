@@ -131,7 +131,7 @@ def publish(home: Home, draft: Draft) -> None:
         library.keep_secret(skill, name, secret)
     evidence = [
         f"Goal: {prose.with_names(skill.goal)}",
-        f"Success: {prose.outcome_words(skill.success)}.",
+        f"Success: {prose.success_sentence(skill)}",
         draft.trial or "Not tried yet.",
     ]
     library.save(skill, f"{'Revise' if skill.name in library.names() else 'Teach'} {skill.name}", "\n".join(evidence))

@@ -94,7 +94,9 @@ class Narrator:
 
     async def step(self, mark: Mark) -> None:
         note = "" if mark.state == "done" else mark.state
-        if not note and mark.rung in {"meaning", "explored"}:
+        if (task := asyncio.current_task()) and task.cancelling():
+            note = "interrupted; it may have taken effect" if mark.commit else "interrupted"
+        elif not note and mark.rung in {"meaning", "explored"}:
             note = mark.why
         self._terminal.say(f"{mark.number:3}. {mark.words[:160]}" + (f"  [{note}]" if note else ""))
 

@@ -15,6 +15,7 @@ from understudy.core.redaction import MASK, Redactor
 from understudy.skills import files, prose
 from understudy.skills.model import Skill
 from understudy.teach import refining
+from understudy.teach.drafting import UNVERIFIED
 from understudy.teach.drafts import Draft, Drafts, Question
 
 EDITS = {
@@ -29,7 +30,6 @@ EDITS = {
     "goal": ("TEXT", "Reword the goal. Write a parameter as {name}."),
     "success": ("TEXT", "A text that the page shows when the task has worked."),
 }
-_UNVERIFIED = "Nothing shows that the task worked, so its runs will not be verified. To say what does, use --success."
 
 
 def _edit_options(command: Any) -> Any:
@@ -131,7 +131,7 @@ def _edit(home: Home, draft: Draft, edits: list[tuple[str, str]], new_secrets: d
     for name in new_secrets:
         if not any(param.name == name and param.type == "secret" for param in [*skill.params, *draft.skill.params]):
             raise InputError(f"{skill.name} has no secret “{name}”. See `understudy teach show`.")
-    notes = [note for note in draft.notes if "--success" not in note] + [_UNVERIFIED] * (skill.success is None)
+    notes = [note for note in draft.notes if note != UNVERIFIED] + [UNVERIFIED] * (skill.success is None)
     draft = replace(
         draft,
         skill=skill,

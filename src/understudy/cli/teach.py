@@ -119,6 +119,7 @@ def show(terminal: Terminal, name: str | None) -> None:
 @venue_options
 @click.option("--base-url", default="", metavar="URL", help="Try it on another site than the one it was taught on.")
 @click.option("--watch", is_flag=True, help="Show the browser.")
+@click.option("--again", is_flag=True, help="Start over, even if an earlier trial entered some of these values.")
 @common
 def validate(
     terminal: Terminal,
@@ -128,6 +129,7 @@ def validate(
     in_place: bool,
     base_url: str,
     watch: bool,
+    again: bool,
 ) -> None:
     """Try a draft. It stops before the first commit step unless --param gives new values."""
     home, narrator = Home.default(), Narrator(terminal)
@@ -141,7 +143,13 @@ def validate(
     dry_run = not _has_new_values(bindings, given)
     venue = Venue(cdp_url, in_place, watch, narrator.waiting)
     options = Options(
-        venue, base_url, dry_run=dry_run, is_draft=True, on_step=narrator.step, ask_written=narrator.ask_written
+        venue,
+        base_url,
+        dry_run=dry_run,
+        again=again,
+        is_draft=True,
+        on_step=narrator.step,
+        ask_written=narrator.ask_written,
     )
     result = asyncio.run(run_once(home, bindings, options))
     held_back = dry_run and result.status == "done" and result.reason is not None

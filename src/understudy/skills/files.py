@@ -150,7 +150,7 @@ def manual(skill: Skill) -> str:
         goal=f"{goal}.",
         command=shlex.join(["understudy", "run", skill.name, *flags]),
         steps=[prose.step_line(step) for step in skill.steps],
-        success=prose.outcome_words(skill.success),
+        success=prose.success_sentence(skill),
         example=prose.example_words,
     )
     site = skill.start.split("/")[2] if skill.start.count("/") > 1 else ""

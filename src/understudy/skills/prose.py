@@ -109,6 +109,11 @@ def outcome_words(outcome: Outcome | None, fill: Fill = with_names) -> str:
     return sentence[0].upper() + sentence[1:]
 
 
+def success_sentence(skill: Skill) -> str:
+    said = outcome_words(skill.success)
+    return said if said.endswith((".”", "!”", "?”")) else f"{said}."
+
+
 def example_words(param: Param) -> str:
     if param.type == "secret":
         return "kept with your secrets"
@@ -126,4 +131,4 @@ def card(skill: Skill) -> str:
             lead = "" if param.type == "secret" else "by default " if param.optional else "e.g. "
             lines.append(f"  {param.name:{width}}  {param.type:6}  {lead}{example[:70]}")
     lines += ["", "Steps", *(f"  {number:2}. {step_line(step)}" for number, step in enumerate(skill.steps, 1))]
-    return "\n".join([*lines, "", "Success", f"  {outcome_words(skill.success)}."])
+    return "\n".join([*lines, "", "Success", f"  {success_sentence(skill)}"])
