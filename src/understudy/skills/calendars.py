@@ -34,9 +34,10 @@ def day_runs(screen: Screen) -> list[list[Element]]:
     """Each row of texts that counts from 1 to the end of a month."""
     runs: list[list[Element]] = [[]]
     for text in screen.elements:
-        if text.text == "1":
+        number = text.text.removeprefix("0")
+        if number == "1":
             runs.append([text])
-        elif runs[-1] and text.text == str(len(runs[-1]) + 1):
+        elif runs[-1] and number == str(len(runs[-1]) + 1):
             runs[-1].append(text)
     return [run for run in runs if SHORTEST_MONTH <= len(run) <= 31]
 
