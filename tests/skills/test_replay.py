@@ -90,7 +90,7 @@ async def test_a_halt_names_the_step_what_was_sought_and_what_was_seen(taught, s
 
     result = await taught.run(title="Taxi", amount="7")
 
-    assert result.reason.startswith("Step 3, click the “Save” button: the nearest are “Delete”")
+    assert result.reason.startswith("Step 3, click the “Save” button: it is not there; the nearest are “Delete”")
     assert site.posts == []
 
 
@@ -170,3 +170,13 @@ async def test_a_task_that_shows_no_outcome_is_done_but_not_verified(stage, site
     await stage.teach("Ring the bell", lambda person: person.click("button"))
 
     assert not (await stage.done()).verified
+
+
+async def test_a_button_that_slides_under_the_pointer_is_not_pressed_by_mistake(taught, site):
+    intruder = "<button formaction=/wrong style=display:none>Discard</button>"
+    swap = "onpointermove=\"this.previousSibling.style.display = ''\""
+    site["/"] = form().replace("<button>", f"{intruder}<button {swap}>")
+
+    await taught.done(title="Taxi", amount="7")
+
+    assert [post.path for post in site.posts] == ["/save"]

@@ -166,3 +166,31 @@ async def test_a_refused_first_try_is_not_taught(stage, site, refuser):
 
     assert [(param.name, param.example) for param in skill.params] == [("title", "Lunch"), ("amount", "9")]
     assert site.saved == [{"title": "Taxi", "amount": "12"}]
+
+
+async def test_clicks_on_a_stepper_become_its_number(stage, site):
+    site["/"] = form(
+        "<label for=n>Seats</label> <span><input id=n name=seats value=0><a onclick='n.value++'>+</a></span>"
+    )
+
+    async def show(person):
+        for target in ("a", "a", "a", "button"):
+            await person.click(target)
+
+    await stage.teach("Book 3 seats", show)
+    await stage.done("Book 12 seats")
+
+    assert site.saved == [{"seats": "12"}]
+
+
+async def test_a_card_whose_title_starts_with_a_verb_is_still_a_value(stage, site):
+    cards = "".join(
+        f"<div class=card onclick=\"fetch('/pick', {{method: 'POST', body: 'card={name}'}})\">{name}</div>"
+        for name in ("New laptop", "Old chair")
+    )
+    site["/"] = f"<div>{cards}</div>"
+    await stage.teach("Pick New laptop", lambda person: person.click("text=New laptop"))
+
+    await stage.done("Pick Old chair")
+
+    assert site.saved == [{"card": "Old chair"}]

@@ -54,7 +54,7 @@ class Explorer:
             yield Action("scroll", _in_longest_list(screen)), "scrolled"
         row = Rows(screen).around(anchors[0]) if anchors else None
         for opener in _openers(screen, row):
-            if opener.role == "tab" and self.keeps_tab:
+            if (opener.role == "tab" and self.keeps_tab) or (is_data and screen.closest(opener, "navigation")):
                 continue
             if self._opened < MOST_OPENERS and self._first_time("open", opener):
                 self._opened += 1

@@ -56,7 +56,7 @@ class Watch:
 
     async def screens(self, patience: float | None = None) -> AsyncIterator[Screen]:
         """The screen now, and again whenever it may have changed, until it has had long enough."""
-        began = monotonic()
+        began, in_vain = monotonic(), False
         patience = self.patience if patience is None else patience
         while True:
             yield self.screen
@@ -65,10 +65,11 @@ class Watch:
                 not self._busy and now - max(began, self._stirred_at) > patience
             ):
                 return
+            if in_vain:
+                await asyncio.sleep(_BREATH)
             await self.surface.changed(_RECHECK)
             earlier = self.screen
-            if await self.look() is earlier and monotonic() - now < _BREATH and self.ready:
-                await asyncio.sleep(_BREATH)
+            in_vain = await self.look() is earlier and self.ready
 
     async def until_calm(self, seconds: float = CALM) -> Screen:
         async for _ in self.screens():

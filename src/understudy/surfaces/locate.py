@@ -316,7 +316,11 @@ class Search:
             if target.role != "text" or element.text
             for name in self._names(target, element)[:1]
         }
-        return nearest(wanted, names, "there is nothing of that kind") if wanted else "nothing there looks like it"
+        return (
+            f"it is not there; {nearest(wanted, names, 'nor is anything of its kind')}"
+            if wanted
+            else "nothing there looks like it"
+        )
 
 
 def nearest(wanted: str, names: set[str], otherwise: str) -> str:

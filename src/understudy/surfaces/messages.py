@@ -8,6 +8,7 @@ from understudy.surfaces.element import BUTTONS, FIELDS, Element
 from understudy.surfaces.screen import Screen
 
 MESSAGE_LENGTH = 300
+BRIEF_PAGE = 12  # Texts.
 _MESSAGE_CLASS = re.compile(
     r"alert|toast|flash|notif|notice|snack|success|message|\bmsg|banner|status|error", re.IGNORECASE
 )
@@ -42,11 +43,14 @@ def sentence(screen: Screen, text: Element) -> str:
 
 def announcements(screen: Screen, before: Screen) -> list[str]:
     """The new messages, and any new sentence that reports success or trouble."""
+    new = new_texts(screen, before)
+    # On a page that is full of new text, a word such as "saved" is as likely to be part of its content.
+    is_brief = len(new) <= BRIEF_PAGE
     found = [
         sentence(screen, text)
-        for text in new_texts(screen, before)
+        for text in new
         if len(text.text) <= MESSAGE_LENGTH and any(map(str.isalpha, text.text))
-        if is_announced(screen, text) or _is_report(screen, text)
+        if is_announced(screen, text) or ((is_brief or text.role == "heading") and _is_report(screen, text))
     ]
     return list(dict.fromkeys(found))
 

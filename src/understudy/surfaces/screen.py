@@ -167,6 +167,9 @@ class Screen(Struct, frozen=True, dict=True):
         """The text that a person would take for the label of a field that has none."""
         sides = (1, -1) if field.role in TICKS else (-1, 1)
         own = self.span(field)
+        leading = self._first_run(range(own.start - 1, -1, -1))
+        if leading and leading.tag == "label" and field.role not in TICKS and self._heads(leading, field):
+            return leading.text
         for node in self.lineage(field):
             span = self.span(node)
             shared = self._fields_before[span.stop] - self._fields_before[span.start] > 1
@@ -189,14 +192,24 @@ class Screen(Struct, frozen=True, dict=True):
         first = self.span(row).start if row else 0
         return self._first_text(range(self.span(element).start - 1, first - 1, -1))
 
-    def _first_text(self, positions: range) -> str:
+    def _heads(self, label: Element, field: Element) -> bool:
+        """Whether a label's own box holds the field, so that it is not the label under the field above."""
+        box = self.get(label.parent)
+        return box is not None and self.contains(box, field) and next(self.children(box)) is label
+
+    def _first_run(self, positions: range) -> Element | None:
+        """The first words along the way, unless another field comes first."""
         for position in positions[:CAPTION_REACH]:
             node = self.elements[position]
             if node.role in FIELDS and "concealed" not in node.states:
                 break
             if node.is_run and any(letter.isalnum() for letter in node.text) and not self.closest(node, *BUTTONS):
-                return node.text if len(node.text) <= CAPTION_LENGTH else ""
-        return ""
+                return node if len(node.text) <= CAPTION_LENGTH else None
+        return None
+
+    def _first_text(self, positions: range) -> str:
+        run = self._first_run(positions)
+        return run.text if run else ""
 
     def caption(self, element: Element) -> str:
         """What a person would call an element."""
@@ -211,7 +224,7 @@ class Screen(Struct, frozen=True, dict=True):
                 return node
             if "pointer" in node.states and len(runs := self.runs(node)) <= 1:
                 # An icon's wrapper may show a pointer only while it is hovered, so the icon itself is the safer name.
-                return element if not runs and element.classes else node
+                return element if element.classes and not (runs or node.name) else node
         return element
 
     def dropping_place(self, source: Element, over: Element) -> Element:

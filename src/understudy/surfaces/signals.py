@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from understudy.surfaces import words
-from understudy.surfaces.element import CONTROLS, FIELDS, Element
+from understudy.surfaces.element import CONTROLS, FIELDS, TICKS, Element
 from understudy.surfaces.screen import Screen
 from understudy.surfaces.target import Look, Target
 
@@ -77,11 +77,12 @@ def names_of(screen: Screen, element: Element) -> list[str]:
 
 
 def shared_identifier(look: Look, element: Element) -> bool:
-    """Whether both carry one identifier that a programmer chose."""
+    """Whether both carry one identifier that a programmer chose, or one tooltip."""
+    keys = set(IDENTIFYING) if look.role in FIELDS else {*IDENTIFYING, "title"}
+    if look.role in TICKS:
+        keys.remove("name")  # A whole group shares it.
     return any(
-        (value := look.attrs.get(key, "")) == element.attrs.get(key) and not GENERATED.search(value)
-        for key in IDENTIFYING
-        if not (key == "name" and look.role in {"radio", "checkbox"})  # A whole group shares that name.
+        (value := look.attrs.get(key, "")) == element.attrs.get(key) and not GENERATED.search(value) for key in keys
     )
 
 

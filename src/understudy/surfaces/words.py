@@ -110,6 +110,8 @@ def is_filler(text: str) -> bool:
 def sounds_like(kind: str, text: str) -> bool:
     """Whether a message has one of the signs of `trouble`, or of `success`."""
     spaced = f" {' '.join(words(text))} "
+    if kind == "success":
+        spaced = re.sub(r" (be|not|last) \w+", "", spaced)  # "Can be saved" and "last saved" report nothing.
     return any(f" {sign} " in spaced for sign in _vocabulary()[kind])
 
 

@@ -72,6 +72,11 @@ def draft_from(
     )
     unused = [name for name in brief.given if name not in params.found]
     notes = [f"The value for {name} was never entered or picked, so there is no such parameter." for name in unused]
+    if unsure := [str(number) for number, step in enumerate(steps, 1) if step.id in writer.side_effects]:
+        notes.append(
+            f"The page wrote to its server during step {', '.join(unsure)}, so that counts as a commit step. "
+            f"If it only fetched a preview, say so with `teach refine --no-commit {unsure[0]}`."
+        )
     guesses = [params.found[name] for name in writer.describer.guesses if name in params.found]
     questions = [
         Question(f"You picked “{param.example}” from a list. Will that differ from run to run?", param.name, True)
@@ -92,6 +97,7 @@ class Writer:
     used_ids: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
+        self.side_effects: set[str] = set()
         self.describer = Describer(self.params)
         self.entries = Entries(self.describer, self.typed)
 
@@ -120,6 +126,8 @@ class Writer:
             if deed.verb not in {"read", "copy"}:
                 steps.append(self._step(deed, values[deed], acts[:index], acts[index + 1 :], deed in signing))
             origins[steps[-1].id] = deed
+            if steps[-1].commit and effects.is_side_effect(deed, acts[index + 1 :]):
+                self.side_effects.add(steps[-1].id)
         steps = fold_loops(_without_searching(steps, origins), self.params)
         return with_checks(steps, origins, deeds, self.params)
 
@@ -154,7 +162,7 @@ class Writer:
             sign_in=signing,
             at_sign_in=messages.is_sign_in(screen),
             passing=effects.is_passing(deed, later),
-            waits=effects.waits_of(deed),
+            waits=effects.waits_of(deed, later),
         )
         if not (element and deed.to):
             return step

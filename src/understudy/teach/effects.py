@@ -11,9 +11,11 @@ from understudy.skills.template import WILDCARD
 from understudy.surfaces import messages, signals, words
 from understudy.surfaces.element import FIELDS
 from understudy.surfaces.screen import Screen
+from understudy.surfaces.surface import Consequence
 from understudy.teach.deeds import Deed
 from understudy.teach.parameters import Parameters
 
+PROMPT = 0.4  # Seconds from a press to a request that it plainly caused.
 ENTERING = {"fill", "insert", "choose", "tick", "upload"}
 PASSIVE = {"read", "copy", "prove", "hover", "scroll", "open", "back", "tab"}
 
@@ -23,8 +25,7 @@ def is_commit(deed: Deed, later: list[Deed]) -> bool:
     if deed.verb in PASSIVE:
         return False
     writes = deed.caused("write")
-    # Pages also use storage and sockets to remember what is typed, or which panel is open.
-    if any(not what.startswith(("storage", "socket")) for what in writes):
+    if _sent(deed):
         return True
     acts = [other for other in later if other.verb not in PASSIVE]
     name = _name(deed)
@@ -42,6 +43,20 @@ def is_commit(deed: Deed, later: list[Deed]) -> bool:
     )
 
 
+def _sent(deed: Deed) -> list[Consequence]:
+    """Its writes to a server. Pages use storage and sockets too, but also just to remember which panel is open."""
+    writes = (each for each in deed.consequences if each.kind == "write")
+    return [each for each in writes if not each.what.startswith(("storage", "socket"))]
+
+
+def is_side_effect(deed: Deed, later: list[Deed]) -> bool:
+    """Whether its write was the page's own doing, such as a preview or a saved draft, on the way to the real one."""
+    if not _sent(deed) or _left_page(deed) or words.sounds_like_write(_name(deed)):
+        return False
+    is_prompt = deed.verb == "click" and _sent(deed)[0].time - deed.time < PROMPT
+    return not is_prompt and any(_sent(other) for other in later)
+
+
 def _name(deed: Deed) -> str:
     if deed.element is None or deed.element.role in FIELDS:
         return ""
@@ -52,7 +67,7 @@ def _left_page(deed: Deed) -> bool:
     return not deed.after.same_document(deed.screen)
 
 
-def waits_of(deed: Deed) -> list[Wait]:
+def waits_of(deed: Deed, later: list[Deed]) -> list[Wait]:
     if deed.verb in {"read", "copy", "hover"}:
         return []
     after, screen = deed.after, deed.screen
@@ -61,8 +76,8 @@ def waits_of(deed: Deed) -> list[Wait]:
         waits.append("tab")
     elif after.tab == screen.tab and (_left_page(deed) or after.address != screen.address):
         waits.append("page")
-    if any(not what.startswith(("storage", "socket")) for what in deed.caused("write")):
-        waits.append("write")
+    if _sent(deed):
+        waits += ["write"] * (not is_side_effect(deed, later))
     elif deed.caused("fetch") and not waits and deed.verb != "choose":
         waits.append("request")
     is_field = deed.element is not None and deed.element.role in FIELDS
@@ -146,7 +161,9 @@ def _values_moved(
             and not messages.count(after, text) > messages.count(before, text)
         ):
             hides.append(f"{{{name}}}")
-        elif messages.count(after, text) > earlier and (param.type == "text" or param.optional):
+        elif messages.count(after, text) > (earlier if param.type == "text" else messages.count(before, text)) and (
+            param.type == "text" or param.optional
+        ):
             shows.append((bool(values.readings("number", text)), f"{{{name}}}"))
     # A number may be written differently next time, so it is a sign only when no words are.
     return [hole for is_number, hole in shows if not is_number] or [hole for _, hole in shows], hides

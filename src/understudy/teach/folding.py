@@ -6,7 +6,14 @@ from collections.abc import Callable
 from understudy.surfaces import words
 from understudy.surfaces.element import CONTROLS, FIELDS
 from understudy.teach.deeds import Deed, insertion
-from understudy.teach.widgets import aim_at_lists, fold_calendars, fold_lists, fold_switches, fold_uploads
+from understudy.teach.widgets import (
+    aim_at_lists,
+    fold_calendars,
+    fold_lists,
+    fold_steppers,
+    fold_switches,
+    fold_uploads,
+)
 
 ENTERING = {"fill", "choose", "tick", "upload"}
 _NEED_NO_ELEMENT = {"open", "back", "press", "scroll"}
@@ -19,7 +26,7 @@ def fold(deeds: list[Deed], goal: str) -> list[Deed]:
     deeds = _without(deeds, lambda deed, *_: deed.element is None and deed.verb not in _NEED_NO_ELEMENT)
     deeds = aim_at_lists(_fold_pointer(deeds))
     deeds = _fold_typing(deeds)
-    deeds = fold_uploads(fold_calendars(fold_lists(fold_switches(deeds))))
+    deeds = fold_uploads(fold_steppers(fold_calendars(fold_lists(fold_switches(deeds), goal))))
     deeds = _without(deeds, lambda deed, earlier, later: _is_idle(deed, earlier, later, goal))
     deeds = _fold_corrections(_fold_typing(deeds))
     for deed in deeds:
@@ -164,7 +171,8 @@ def _telling_end(text: str, lead: str) -> str:
 def _is_idle(deed: Deed, earlier: list[Deed], later: list[Deed], goal: str) -> bool:
     acts = [other for other in later if other.verb not in {"prove", "read", "scroll"}]
     if deed.verb == "scroll":
-        return not _enables(deed, later)
+        is_asked_for = words.mentions(goal, "scroll") and not (later and later[0].verb == "scroll")
+        return not (is_asked_for or _enables(deed, later))
     if deed.verb == "hover":
         previous = earlier[-1] if earlier else None
         return previous is not None and previous.ref == deed.ref

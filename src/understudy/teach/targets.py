@@ -101,20 +101,33 @@ class _Description:
 
     def _whole_name(self) -> str:
         params, element = self.params, self.element
-        is_input = element.role in FIELDS - TICKS
         texts = [] if element.role in FIELDS else [run.text for run in self.screen.runs(element)]
         for text in dict.fromkeys([self.literal.name, *texts]):
-            is_command = element.role not in TICKS and bool(words.actions(text)) and len(words.words(text)) <= 3
-            if is_input or is_command:
-                # A field's label or a button's verb is in most goals. Only quotes or --param make it a value.
-                is_meant = text in params.given.values() and not is_input
-                if not (is_meant or params.goal.quotes(text)):
-                    continue
-            if hole := params.picked(text, self._hint, from_goal=self._has_peers):
+            if self._may_be_value(text) and (hole := params.picked(text, self._hint, from_goal=self._has_peers)):
                 return str(hole)
         if element.role in {"radio", "option"}:
             return str(params.add(params.name_for(self._hint), "choice", self.literal.name, optional=True))
         return ""
+
+    def _may_be_value(self, text: str) -> bool:
+        """A field's label and a button's verb are in most goals, without being values."""
+        params, role = self.params, self.element.role
+        if params.goal.quotes(text) or role in TICKS:
+            return True
+        if role in FIELDS:
+            return False
+        if text in params.given.values():
+            return True
+        starts_goal = params.goal.text.startswith(text) and not params.known(text)
+        if not words.actions(text) or len(words.words(text)) > 3:
+            return not (starts_goal and role == "button")
+        # "New laptop" on a card, or "Done" over a column, is data if the goal spells it just so.
+        return (
+            role != "button"
+            and not starts_goal
+            and not words.sounds_like_write(text)
+            and bool(params.goal.places(text))
+        )
 
     def _part_of_name(self) -> str:
         name, params = self.literal.name, self.params
@@ -194,7 +207,10 @@ class _Description:
     def _without_a_value(self) -> None:
         """Nothing that the person said explains the choice, so take what tells the element from the others."""
         screen, element = self.screen, self.element
-        if self._twins or not self._finds(self.literal):
+        is_found = self._finds(self.literal)
+        if is_found and not signals.GENERATED.search(self.literal.attrs.get("href", "")) and not self._is_record:
+            return  # A link to a fixed place is that place's, whatever else has its name.
+        if self._twins or not is_found:
             if not self._by_constant_row():
                 self._by_count()
         elif self.holes or self.as_value:
@@ -210,6 +226,7 @@ class _Description:
         for anchor in [*describe.anchors(screen, element), *describe.headings(screen, element)]:
             placed = describe.placed(self.literal, screen, anchor)
             is_name = any(map(str.isalnum, anchor.text)) and len(anchor.text) <= describe.NAME_LENGTH
+            is_name = is_name and anchor.text != self.literal.name
             if is_name and self._finds(placed) and not describe.twins(placed, screen, element):
                 self.literal = placed
                 is_title = screen.closest(anchor, "heading") and not screen.closest(
@@ -304,4 +321,4 @@ class _Description:
     @cached_property
     def _is_suggestion(self) -> bool:
         """Whether it is one of the entries that typing the start of a word has brought up."""
-        return bool(self.search) and self.search.casefold() in self.literal.name.casefold()
+        return bool(self.search) and self.search.casefold() in self.screen.text_of(self.element).casefold()

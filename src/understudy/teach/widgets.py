@@ -1,4 +1,4 @@
-"""Widgets that take several gestures to give one value: switches, lists, suggestions, calendars, file choosers."""
+"""Widgets that take several gestures to give one value: switches, lists, calendars, steppers and file choosers."""
 
 from understudy.documents import values
 from understudy.skills.calendars import day_runs
@@ -47,7 +47,7 @@ def _has_new_options(deed: Deed) -> bool:
     return any(each.role == "option" and not deed.screen.get(each.ref) for each in deed.after.elements)
 
 
-def fold_lists(deeds: list[Deed]) -> list[Deed]:
+def fold_lists(deeds: list[Deed], goal: str) -> list[Deed]:
     """Opening a list, searching or walking it, and taking an entry become one choice."""
     kept: list[Deed] = []
     for deed in deeds:
@@ -58,7 +58,7 @@ def fold_lists(deeds: list[Deed]) -> list[Deed]:
             start -= 1
         lead = kept[start - 1] if start else None
         choice = lead and (_choice(lead, deed, kept[start:]) or _further_choice(lead, deed))
-        if not lead or not choice:
+        if not lead or not choice or _is_any_suggestion(lead, choice, goal):
             kept.append(deed)
             continue
         parts = [*kept[start:], deed]
@@ -70,6 +70,12 @@ def fold_lists(deeds: list[Deed]) -> list[Deed]:
             lead.absorb(part)
         lead.verb, lead.values, lead.how = "choose", _all_chosen(lead) or [choice], ""
     return kept
+
+
+def _is_any_suggestion(lead: Deed, choice: str, goal: str) -> bool:
+    """A goal that names the letters that were typed, and not the entry, asks for whatever they bring up."""
+    is_named = words.mentions(choice, lead.value) or words.mentions(goal, choice)
+    return lead.verb == "fill" and lead.value in goal and words.mentions(goal, lead.value) and not is_named
 
 
 def _further_choice(lead: Deed, last: Deed) -> str | None:
@@ -174,6 +180,20 @@ def _dated_field(click: Deed) -> Element | None:
         if before and before.value != field.value and values.readings("date", field.value):
             return field
     return None
+
+
+def fold_steppers(deeds: list[Deed]) -> list[Deed]:
+    """Clicks on the arrows beside a number field become the number that they left in it."""
+    for deed in deeds:
+        if deed.verb != "click" or deed.element is None or deed.consequences:
+            continue
+        around = list(deed.screen.lineage(deed.element))[:3][-1]
+        fields = [each for each in deed.screen.subtree(around) if "editable" in each.states]
+        now = deed.after.get(fields[0].ref) if len(fields) == 1 else None
+        has_words = any(map(str.isalnum, deed.screen.text_of(deed.element)))
+        if now and not has_words and now.value != fields[0].value and values.readings("number", now.value):
+            deed.verb, deed.element, deed.values, deed.replaced = "fill", fields[0], [now.value], True
+    return deeds
 
 
 def fold_uploads(deeds: list[Deed]) -> list[Deed]:

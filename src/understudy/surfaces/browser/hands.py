@@ -1,5 +1,6 @@
 """Each verb, as keys and clicks in one frame."""
 
+import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
@@ -84,12 +85,36 @@ class Hands:
 
     async def _click(self, action: Action) -> None:
         how = action.how.split("+")
+        is_plain = action.how in {"", "off"} and self.frame.parent_frame is None
+        if is_plain and action.element and await self._click_directly(action.element):
+            return
         await (await self._handle("clickable", action.element)).click(
             button="right" if "right" in how else "middle" if "middle" in how else "left",
             click_count=2 if "double" in how else 1,
             modifiers=cast(Any, [key for key in how if key in MODIFIERS]) or None,
             timeout=self.timeout * 1000,
         )
+
+    async def _click_directly(self, element: Element) -> bool:
+        """Click an element that stands still. False if it moved, in which case the page has heard no click.
+
+        Playwright's own click is as careful, but first loads its machinery into each new page, which doubles the time.
+        """
+        mouse = self.frame.page.mouse
+        try:
+            if not (point := await inside.call(self.frame, "aim", element.ref)):
+                return False
+            await mouse.move(*point)
+            if not await inside.call(self.frame, "guard", element.ref, point):
+                return False
+        except Error:
+            return False
+        await mouse.down()
+        await mouse.up()
+        with suppress(Error, TimeoutError):  # The click is taking the page away.
+            async with asyncio.timeout(self.timeout):
+                return not await inside.call(self.frame, "missed")
+        return True
 
     async def _type(self, action: Action) -> None:
         text, keyboard = action.values[0], self.frame.page.keyboard

@@ -5,7 +5,6 @@ const MODE_HINTS = {
   read: "Click the value to read out. Esc cancels.",
   prove: "Click what proves success. Esc cancels.",
 };
-const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 const CONFIRMATION_TIME = 1500; // milliseconds
 const PROBE_GAP = 20; // pixels between the points at which the bar looks under itself
 const MARKED = { read: "Value marked", prove: "Success marked" };

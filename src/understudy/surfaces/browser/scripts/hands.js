@@ -5,8 +5,10 @@ const PICKED_TYPES = new Set(["date", "time", "datetime-local", "month", "week",
 // Where to try a click on an element, in fractions of its size.
 // prettier-ignore
 const AIMS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]];
+const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 let complaints = [];
 let masks = [];
+let pressGuard = null;
 
 function noteComplaint({ target }) {
   const complaint = `${declaredName(target).replace(/[:*\s]+$/, "") || target.name}: ${target.validationMessage}`;
@@ -119,6 +121,37 @@ const hands = {
 
   element: (ref) => elementAt(ref),
   clickable: (ref) => elementAt(ref) && clickable(elementAt(ref)).element,
+
+  // Where to click an element, unless something around it is on the move.
+  aim(ref) {
+    const element = elementAt(ref);
+    const moves = (animation) => animation.playState === "running" && encloses(animation.effect?.target, element);
+    return element && !document.getAnimations().some(moves) ? clickable(element).point || null : null;
+  },
+
+  // Confirms that the point is still the element's, and keeps the next press from the page if by then it is not.
+  guard(ref, point) {
+    const { element, point: now } = elementAt(ref) ? clickable(elementAt(ref)) : {};
+    if (String(now) !== String(point)) return false;
+    pressGuard = { listening: new AbortController(), missed: undefined };
+    const check = (event) => {
+      if (!event.isTrusted) return;
+      pressGuard.missed ??= !event.composedPath().includes(element);
+      if (!pressGuard.missed) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    };
+    const options = { capture: true, signal: pressGuard.listening.signal };
+    for (const type of POINTER_EVENTS) addEventListener(type, check, options);
+    return true;
+  },
+
+  missed() {
+    const guard = pressGuard;
+    guard?.listening.abort();
+    pressGuard = null;
+    return guard?.missed === true;
+  },
 
   reach(ref) {
     if (!elementAt(ref)) return null;
