@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from understudy.core.embeddings import Similarity
 from understudy.skills.exploring import Explorer
 from understudy.skills.halt import Halt
 from understudy.skills.outcomes import SIGNED_OUT
 from understudy.skills.watch import CALM, LATE, Watch
 from understudy.surfaces import messages
 from understudy.surfaces.element import Box, Element
-from understudy.surfaces.locate import Found, Missing, Similarity, locate
+from understudy.surfaces.locate import Found, Missing, locate
 from understudy.surfaces.screen import Screen
 from understudy.surfaces.surface import Action, NotPerformedError
 from understudy.surfaces.target import Target
@@ -86,7 +87,8 @@ class Finder:
             # Whatever a menu holds was not meant to be searched, so only the very name will do there.
             return locate(replace(target, exact=True), screen)
         found = locate(target, screen, self.similarity if self.watch.calm() else None)
-        if isinstance(found, Missing) and 1 < len(found.tied) <= MOST_TIED and self.watch.calm():
+        is_data = target.exact or bool(target.within)
+        if isinstance(found, Missing) and 1 < len(found.tied) <= MOST_TIED and self.watch.calm() and not is_data:
             with suppress(NotPerformedError):
                 covered = [each for each in found.tied if (await self.watch.surface.reach(each)).cover is not None]
                 if len(covered) == len(found.tied) - 1:

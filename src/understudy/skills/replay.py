@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
 
+from understudy.core.embeddings import Similarity
 from understudy.core.policy import Effect, Pipeline, RefusedError
 from understudy.skills import acts, prose, template
 from understudy.skills.acts import Act
@@ -21,7 +22,7 @@ from understudy.skills.sites import Move, site_of
 from understudy.skills.trail import Mark, Trail
 from understudy.skills.watch import LATE, Watch
 from understudy.surfaces import messages
-from understudy.surfaces.locate import Found, Similarity, locate
+from understudy.surfaces.locate import Found, locate
 from understudy.surfaces.screen import Screen
 from understudy.surfaces.surface import Action, NotPerformedError, SurfaceError
 

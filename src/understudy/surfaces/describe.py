@@ -21,9 +21,10 @@ def look_of(screen: Screen, element: Element, *, as_value: bool = False) -> Look
     if as_value and element.role not in FIELDS:
         shown = screen.text_of(element)
         attrs = {key: value for key, value in attrs.items() if key == "tag" or not words.mentions(value, shown)}
-        # A message has no label: the text before it is just whatever the page has there.
-        has_label = not (screen.column_of(element) or (messages.is_announced(screen, element) and "class" in attrs))
-        return Look(role="text", label=screen.text_before(element) if has_label else "", attrs=attrs)
+        label = "" if screen.column_of(element) else screen.text_before(element)
+        # A whole message has no label: the text before it is just whatever the page has there.
+        is_message = messages.is_announced(screen, element) and "class" in attrs and "part" not in element.states
+        return Look(role="text", label="" if is_message and not label.endswith(":") else label, attrs=attrs)
     name = screen.caption(element)
     if element.role not in FIELDS and element.is_pressable and (runs := screen.runs(element)):
         if not name or (len(runs) > 1 and name == screen.text_of(element)):

@@ -34,7 +34,8 @@ class Action:
         values: The address, text, keys, choices or file paths, as the verb needs. For `insert`, a second one is the
             text after which the first goes.
         how: For `click`, any of `double`, `right` and modifier keys, joined by `+`. For `insert`, `start` or `end`.
-            For `fill`, `keys` types each key. For `tick`, `off` clears the box. For `open`, `new` takes a new tab.
+            For `fill`, `keys` types each key and `whole` none. For `tick`, `off` clears the box.
+            For `open`, `new` takes a new tab.
         to: Where a drag ends, and `point` the place within it, in fractions of its size.
     """
 

@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from understudy.documents import values
 from understudy.skills import template
+from understudy.skills.fields import reads_as
 from understudy.skills.model import Outcome, Wait
 from understudy.skills.sites import path_of
 from understudy.skills.template import WILDCARD
@@ -191,7 +192,7 @@ def signing_in(deeds: list[Deed]) -> list[Deed]:
 
 
 def is_passing(deed: Deed, later: list[Deed]) -> bool:
-    """Whether the field had gone, or lost its value again, by the time of the next commit."""
+    """Whether the field had gone, or had lost its value again, by the time of the next commit."""
     if deed.verb not in ENTERING or deed.element is None:
         return False
     if deed.verb not in {"fill", "insert"} and not deed.after.get(deed.ref):
@@ -200,6 +201,9 @@ def is_passing(deed: Deed, later: list[Deed]) -> bool:
     for index, other in enumerate(later):
         now = other.screen.get(deed.ref)
         if holds_text and now and not now.value:
+            return True
+        # A suggestion, or the application's own tidying, put something else there.
+        if now and deed.verb == "fill" and not (deed.secret or deed.masked or reads_as(now.value, deed.value)):
             return True
         if (other.ref == deed.ref and other.verb in ENTERING) or is_commit(other, later[index + 1 :]):
             break

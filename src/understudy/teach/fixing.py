@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from understudy.skills import template
 from understudy.skills.bindings import Bindings
+from understudy.skills.generalising import spellings
 from understudy.skills.model import Outcome, Skill, Step, Success, rewrite_step, templates_of
 from understudy.skills.repairs import with_look
 from understudy.skills.replay import Shown
@@ -14,8 +15,8 @@ from understudy.skills.sites import Move
 from understudy.skills.template import Hole
 from understudy.surfaces.screen import Screen
 from understudy.surfaces.target import Look, Target
-from understudy.teach import effects
 from understudy.teach.aligning import ENTERING, REPEATABLE, Alignment, writes
+from understudy.teach.checks import marked_text
 from understudy.teach.deeds import Deed, deeds_of
 from understudy.teach.drafting import Writer
 from understudy.teach.folding import fold
@@ -41,9 +42,9 @@ def mend_outcome(bindings: Bindings, halted: Step, recording: Recording) -> Show
     """For a step that was done and could not be confirmed: the skill with the sign that the person marked."""
     deeds = fold(deeds_of(recording.observations), "")
     mark = next((deed for deed in reversed(deeds) if deed.verb == "prove"), None)
-    if mark is None or mark.element is None:
+    skill, says = bindings.skill, mark and marked_text(mark, _known_values(bindings))
+    if not says:
         return None
-    skill, says = bindings.skill, effects.generalised(_known_values(bindings), mark.screen.text_of(mark.element))
     if skill.success and skill.success.after == halted.id:
         skill = replace(skill, success=Success(after=halted.id, says=says, marked=True))
     else:
@@ -85,10 +86,8 @@ def mend(bindings: Bindings, halted: Step, recording: Recording, move: Move) -> 
 
 def _known_values(bindings: Bindings) -> Parameters:
     skill, params = bindings.skill, Parameters(Goal(""), {})
-    unspelt = {param.name for param in skill.params if param.type in {"secret", "flag", "file"}}
-    for hole in (hole for step in skill.steps for text in templates_of(step) for hole in template.holes(text)):
-        if hole.name not in unspelt and (text := bindings.text(str(hole))):
-            params.spellings.setdefault(hole.name, {})[text] = hole
+    for text, hole in spellings(bindings).items():
+        params.spellings.setdefault(hole.name, {})[text] = hole
     params.taken = {param.name for param in skill.params} | set(skill.outputs)
     return params
 

@@ -192,7 +192,8 @@ def fold_steppers(deeds: list[Deed]) -> list[Deed]:
         now = deed.after.get(fields[0].ref) if len(fields) == 1 else None
         has_words = any(map(str.isalnum, deed.screen.text_of(deed.element)))
         if now and not has_words and now.value != fields[0].value and values.readings("number", now.value):
-            deed.verb, deed.element, deed.values, deed.replaced = "fill", fields[0], [now.value], True
+            deed.verb, deed.element, deed.values = "fill", fields[0], [now.value]
+            deed.how, deed.replaced = "whole", True
     return deeds
 
 

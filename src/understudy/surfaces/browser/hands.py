@@ -129,7 +129,7 @@ class Hands:
         if "\n" in text and action.element and await inside.call(self.frame, "paste", action.element.ref, text):
             return
         # Text goes in whole, whatever the keyboard layout. The last letter is a key, for pages that listen for keys.
-        last = text[-1:] if text[-1:].isascii() and text[-1:].isprintable() else ""
+        last = text[-1:] if text[-1:].isascii() and text[-1:].isprintable() and action.how != "whole" else ""
         whole, keys = ("", text) if action.how == "keys" and "\n" not in text else (text.removesuffix(last), last)
         if whole:
             await keyboard.insert_text(whole)

@@ -1,0 +1,100 @@
+"""Whether anything says that an element is the target, and whether anything rules it out."""
+
+from dataclasses import dataclass
+
+from understudy.surfaces import signals, words
+from understudy.surfaces.element import FIELDS, Element
+from understudy.surfaces.screen import Screen
+from understudy.surfaces.signals import Match
+from understudy.surfaces.target import Look, Target
+
+
+@dataclass(frozen=True)
+class Identity:
+    target: Target
+    screen: Screen
+
+    def compare(self, look: Look, element: Element) -> Match | None:
+        """Score an element, if anything identifies it as the target and nothing rules it out."""
+        wanted = look.label or look.name
+        if look.label and not element.text and not signals.is_same_box(look, element):
+            return None
+        if not wanted:
+            alike, identified = self._compare_wordless(look, element)
+        elif self.target.exact or words.ANY in wanted:
+            alike = float(any(self._fits(look, name) for name in self.names(look, element)))
+            identified = alike > 0
+        else:
+            alike, identified = self._compare_names(look, element)
+        return signals.weigh(self.target, look, self.screen, element, alike) if identified else None
+
+    def _compare_names(self, look: Look, element: Element) -> tuple[float, bool]:
+        wanted, names = look.label or look.name, self.names(look, element)
+        alike, name = max(
+            ((words.likeness(wanted, name), name) for name in names or self._icon(element)), default=(0.0, "")
+        )
+        if alike == words.SAME:
+            return alike, True
+        if not (alike or signals.shared_identifier(look, element)) or self.is_rival(names, alike):
+            return alike, False
+        if signals.shared_identifier(look, element):
+            return alike, alike > 0 or not (names and words.contradict(wanted, names[0]))
+        if look.role == "text" and not (look.label or element.is_pressable):
+            return alike, alike == words.RENUMBERED
+        return alike, not self.writes_something_else(wanted, name)
+
+    def writes_something_else(self, wanted: str, name: str) -> bool:
+        """Whether a name adds an object that the page is not about: "Delete account", where "Delete" has gone."""
+        if not words.sounds_like_write(wanted):
+            return False
+        screen = self.screen
+        headings = [screen.text_of(element) for element in screen.elements if element.role == "heading"]
+        return bool(words.new_words(name, " ".join([wanted, screen.elements[0].name, *headings])))
+
+    def _compare_wordless(self, look: Look, element: Element) -> tuple[float, bool]:
+        target, attrs = self.target, signals.lasting_attrs(element)
+        icon = "" if look.role in FIELDS else signals.icon_name(look.attrs)
+        if icon:
+            theirs = (element.is_pressable and signals.names_of(self.screen, element)) or self._icon(element)
+            if theirs and words.contradict(icon, theirs[0]):
+                return 0.0, False
+            if any(words.likeness(icon, name) for name in theirs):
+                return words.SYNONYM, True
+        if signals.shared_identifier(look, element):
+            return 0.0, True
+        if signals.role_of(element) != look.role or (look.role in FIELDS and self.is_rival([element.name])):
+            return 0.0, False
+        if target.column and signals.in_column(self.screen, element, target.column):
+            return 0.0, look.role != "text" or bool(element.text) or attrs.get("tag") == look.attrs.get("tag")
+        telling = [key for key in signals.TOKEN_ATTRIBUTES if key in look.attrs]
+        if look.role == "text" and "icon" not in attrs:
+            telling = telling[:1]  # Plain elements list their icons only while they show a pointer.
+        if telling:
+            return 0.0, all(signals.has_tokens(look, attrs, key) for key in telling)
+        same_build = all(attrs.get(key) == look.attrs.get(key) for key in ("tag", "type"))
+        return 0.0, same_build and (look.role != "text" or bool(target.within or target.nth))
+
+    def names(self, look: Look, element: Element) -> list[str]:
+        if look.label:
+            return [self.screen.text_before(element)]
+        if look.role == "text" and "part" in element.states and not element.is_pressable:
+            return [element.text] if element.tag == look.attrs.get("tag") else []
+        return signals.names_of(self.screen, element)
+
+    def _icon(self, element: Element) -> list[str]:
+        wordless = element.is_pressable and element.role not in FIELDS
+        return [name] if wordless and (name := signals.icon_name(element.attrs)) else []
+
+    def _fits(self, look: Look, name: str, ignore_case: bool = True) -> bool:
+        wanted = look.label or look.name
+        if look.label or look.role in FIELDS:
+            wanted, name = wanted.rstrip(":* "), name.rstrip(":* ")
+        return bool(words.fit(wanted, name, ignore_case=ignore_case))
+
+    def same_case(self, element: Element) -> bool:
+        return any(self._fits(self.target, name, ignore_case=False) for name in self.names(self.target, element))
+
+    def is_rival(self, names: list[str], alike: float = 0.0) -> bool:
+        """Whether it is more like a control that stood beside the target than like the target."""
+        likeness = max((words.likeness(rival, name) for rival in self.target.rivals for name in names[:1]), default=0)
+        return likeness >= words.REWORDED and likeness > alike
