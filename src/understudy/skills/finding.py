@@ -31,6 +31,7 @@ class Need:
     uncovered: bool = False
     may_leave: bool = False
     keeps_tab: bool = False
+    commits: bool = False
     at_sign_in: bool = False
 
 
@@ -62,7 +63,7 @@ class Finder:
                     if watch.calm(LATE):
                         raise Halt("login", why, unwritten=True)
                     continue
-                found = await self._locate(target, screen, explored=bool(moves))
+                found = await self._locate(target, screen, need, explored=bool(moves))
                 if isinstance(found, Missing):
                     why = found.why
                     if not found.tied and watch.calm(CALM if moves else LATE) and (move := explorer.next_move(screen)):
@@ -82,17 +83,17 @@ class Finder:
                 tried = f" (it also {', '.join(dict.fromkeys(moves))})" if moves else ""
                 raise Halt("login" if why == SIGNED_OUT else "target", why + tried, unwritten=True)
 
-    async def _locate(self, target: Target, screen: Screen, *, explored: bool) -> Found | Missing:
+    async def _locate(self, target: Target, screen: Screen, need: Need, *, explored: bool) -> Found | Missing:
         if explored:
             # Whatever a menu holds was not meant to be searched, so only the very name will do there.
             return locate(replace(target, exact=True), screen)
-        found = locate(target, screen, self.similarity if self.watch.calm() else None)
+        found = locate(target, screen, self.similarity if self.watch.calm() else None, commits=need.commits)
         is_data = target.exact or bool(target.within)
         if isinstance(found, Missing) and 1 < len(found.tied) <= MOST_TIED and self.watch.calm() and not is_data:
             with suppress(NotPerformedError):
                 covered = [each for each in found.tied if (await self.watch.surface.reach(each)).cover is not None]
                 if len(covered) == len(found.tied) - 1:
-                    return locate(target, screen, excluded=covered)
+                    return locate(target, screen, excluded=covered, commits=need.commits)
         return found
 
     async def _obstacle(self, element: Element, need: Need) -> tuple[Box | None, str]:

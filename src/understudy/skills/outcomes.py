@@ -35,7 +35,7 @@ class Judge:
                 continue
             if outcome.download and activity.downloads:
                 return f"{activity.downloads[0].name} was downloaded"
-            if outcome.says and (said := self._said(screen)) and not activity.lost:
+            if outcome.says and not (activity.lost or activity.rejections) and (said := self._said(screen)):
                 return f"the page says “{said}”"
             if watch.ready:
                 self._refuse_trouble(screen)
@@ -57,7 +57,13 @@ class Judge:
         patterns = [self.outcome.says, *self.outcome.also]
         if notice := next((text for text in activity.notices for each in patterns if words.fit(each, text)), None):
             return notice
-        saying = [found for pattern in patterns for found in messages.saying(screen, pattern)]
+        saying = [
+            (element, text)
+            for pattern in patterns
+            for element, text in messages.saying(screen, pattern)
+            # What the application computed may be any number but none: "Updated 0 records".
+            if words.signs_of("denial", text) <= words.signs_of("denial", pattern)
+        ]
         # The message of an earlier success may still be standing. It counts only if the server has just said yes.
         accepted = activity.writes > 0 and not activity.rejections and not self._troubles(screen)
         for element, text in saying:
@@ -71,7 +77,9 @@ class Judge:
     def _troubles(self, screen: Screen) -> list[str]:
         notices = [text for text in self.watch.surface.activity.notices if words.sounds_like("trouble", text)]
         found = messages.troubles(screen, self.before) + notices
-        return [text for text in found if not any(words.fit(pattern, text) for pattern in self.outcome.tolerates)]
+        # The run's own text, posted to a list of messages, is not the application speaking.
+        own = [*self.outcome.tolerates, *(value.replace(words.ANY, "") for value in self.outcome.shows)]
+        return [text for text in found if not any(words.fit(pattern, text) for pattern in own)]
 
     def _refuse_trouble(self, screen: Screen) -> None:
         activity = self.watch.surface.activity
@@ -84,9 +92,20 @@ class Judge:
             raise Halt("login", SIGNED_OUT)
         if complaints := self._troubles(screen) or activity.rejections:
             said = "; ".join(f"“{text[:200]}”" for text in complaints[:3])
-            # A complaint on a page that has moved on may be about anything.
-            stayed = bool(activity.rejections) or self._still_there(screen) or not self.outcome.closes
-            raise Halt("rejected" if stayed else "outcome", f"the application objected: {said}", unwritten=stayed)
+            unwritten = self._was_refused(screen, complaints)
+            raise Halt("rejected" if unwritten else "outcome", f"the application objected: {said}", unwritten=unwritten)
+
+    def _was_refused(self, screen: Screen, complaints: list[str]) -> bool:
+        """Whether a complaint makes it certain that nothing was written."""
+        activity = self.watch.surface.activity
+        if activity.rejections:
+            return len(activity.rejections) >= activity.writes
+        if any(words.sounds_like("success", text) for text in complaints):
+            return False  # "Saved, but the mail could not be sent."
+        # A form that stays says something only if it went away in the demonstration.
+        closed_then = self.outcome.closes or not self.outcome.has_signs
+        is_marked = any("invalid" in element.states for element in screen.elements)
+        return self._still_there(screen) and (closed_then or is_marked or not activity.requests)
 
     def _other_signs(self, screen: Screen) -> str | None:
         outcome = self.outcome
@@ -96,23 +115,36 @@ class Judge:
         checks = {
             "the form closed": not self._still_there(screen) if outcome.closes else None,
             "the address is as expected": self._at_address(screen) if outcome.address else None,
-            f"the page shows “{''.join(shown[:1])}”": bool(shown) if outcome.shows else None,
+            f"the page shows “{''.join(shown[:1]).replace(words.ANY, '')}”": bool(shown) if outcome.shows else None,
             **{f"“{text}” is gone": self._is_gone(screen, text) for text in outcome.hides},
         }
         signs = [sign for sign, holds in checks.items() if holds is not None]
         if not all(checks[sign] for sign in signs):
             return None
-        if not outcome.says:
-            return ", ".join(signs)
-        # The message has changed. A new one that reports success, or the data itself, must speak for it.
         news = messages.announcements(screen, self.before)
-        if any(words.sounds_like("trouble", text) for text in news):
-            return None
-        praise = next((text for text in news if words.sounds_like("success", text)), None)
-        if praise:
-            self.new_wording = praise
-            return ", ".join([f"the page says “{praise}”", *signs])
-        return ", ".join(signs) if (outcome.shows or outcome.hides) and not news and len(signs) > 1 else None
+        if not outcome.says:
+            # A message that the demonstration did not show, and that cannot be read as good news, may be a refusal.
+            unread = [text for text in messages.notices(screen, self.before) if not self._is_praise(text)]
+            return None if unread and self.sends else ", ".join(signs)
+        # The message has changed. A new one that reports the same success, or the data itself, must speak for it.
+        has_data = bool(outcome.shows or outcome.hides)
+        expected = {"success", "successfully", "thanks", "thank you", *words.signs_of("success", outcome.says)}
+        praise = [
+            text for text in news if self._is_praise(text) and (has_data or words.signs_of("success", text) & expected)
+        ]
+        if praise and not any(words.sounds_like("trouble", text) for text in news):
+            self.new_wording = praise[0]
+            return ", ".join([f"the page says “{praise[0]}”", *signs])
+        return ", ".join(signs) if has_data and not news and len(signs) > 1 else None
+
+    def _is_praise(self, text: str) -> bool:
+        own = text
+        for value in (*self.outcome.shows, *self.outcome.hides):
+            own = own.replace(value.replace(words.ANY, ""), "")
+        own = re.sub(r"\bno\.", "", own, flags=re.IGNORECASE)  # A number, not a denial.
+        return words.sounds_like("success", own) and not (
+            words.sounds_like("denial", own) or words.sounds_like("trouble", own)
+        )
 
     def _count_before(self, screen: Screen, text: str) -> int:
         return messages.count(self.before, text) if screen.same_document(self.before) and not self.outcome.closes else 0

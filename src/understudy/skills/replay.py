@@ -14,7 +14,7 @@ from understudy.skills.cursor import Cursor, offered_on, rejoin
 from understudy.skills.fields import Entry, Typist
 from understudy.skills.finding import Finder, Finding, Need
 from understudy.skills.halt import Halt
-from understudy.skills.model import Outcome, Skill, Step, rewrite_outcome
+from understudy.skills.model import Outcome, Skill, Step, rewrite_outcome, templates_of
 from understudy.skills.outcomes import SIGNED_OUT, Judge
 from understudy.skills.repairs import Repairs
 from understudy.skills.runs import Journal, Place
@@ -192,6 +192,7 @@ class Replay:
                 other.target and other.target.role == "tab" for other in self.skill.steps[: self._cursor.index]
             ),
             at_sign_in=step.at_sign_in,
+            commits=step.commit,
         )
         finding = await self._finder.find(self.bindings.target(step.target), need)
         mark.rung, mark.why, mark.box = finding.rung, self.bindings.redactor.text(finding.why), finding.box
@@ -239,7 +240,9 @@ class Replay:
         allowed = "" if step.do in {"open", "back", "tab"} else self.move.site(step.surface)
         site = screen.site_of(action.element) if action.element else site_of(screen.address)
         # A form may have moved into a frame of its own site's page. A secret follows it nowhere.
-        if site_of(screen.address) == allowed and not any(map(self.bindings.is_secret, template.names(step.value))):
+        if site_of(screen.address) == allowed and not any(
+            map(self.bindings.is_secret, template.names(*templates_of(step)))
+        ):
             site = allowed
         effect = Effect(step.do, mark.words, self.journal.run, f"{len(self.trail.marks)}", step.commit, site, allowed)
         await self.pipeline.perform(effect, act)

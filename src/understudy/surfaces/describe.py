@@ -114,7 +114,11 @@ def headings(screen: Screen, element: Element) -> list[Element]:
 
 def placed(target: Target, screen: Screen, anchor: Element) -> Target:
     """The target, held to the row of a text."""
-    return replace(target, within=anchor.text, within_column=column_for(screen, anchor), attrs=_shared_attrs(target))
+    column = column_for(screen, anchor)
+    if not column and Rows(screen).around(anchor) is None:
+        classes = signals.lasting_attrs(anchor).get("class", "").split()
+        column = f".{classes[0]}" if classes else f"<{anchor.tag}>"
+    return replace(target, within=anchor.text, within_column=column, attrs=_shared_attrs(target))
 
 
 @dataclass(frozen=True)

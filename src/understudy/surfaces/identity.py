@@ -13,6 +13,7 @@ from understudy.surfaces.target import Look, Target
 class Identity:
     target: Target
     screen: Screen
+    commits: bool
 
     def compare(self, look: Look, element: Element) -> Match | None:
         """Score an element, if anything identifies it as the target and nothing rules it out."""
@@ -37,15 +38,28 @@ class Identity:
             return alike, True
         if not (alike or signals.shared_identifier(look, element)) or self.is_rival(names, alike):
             return alike, False
+        if self.commits and look.role not in FIELDS and names:
+            return alike, self._is_same_write(look, element, name, alike)
         if signals.shared_identifier(look, element):
             return alike, alike > 0 or not (names and words.contradict(wanted, names[0]))
         if look.role == "text" and not (look.label or element.is_pressable):
             return alike, alike == words.RENUMBERED
         return alike, not self.writes_something_else(wanted, name)
 
+    def _is_same_write(self, look: Look, element: Element, name: str, alike: float) -> bool:
+        """One id may serve a button that says Start today and Stop tomorrow, so the words themselves must agree."""
+        if alike == words.RENUMBERED:
+            return words.only_recounted(look.name, name)
+        is_own = signals.shared_identifier(look, element)
+        if not alike:
+            has_tooltip = "title" in look.attrs and look.attrs["title"] == element.attrs.get("title")
+            return has_tooltip or (is_own and words.both_main(look.name, self.screen.caption(element)))
+        has_all = not words.new_words(look.name, name) or not words.new_words(name, look.name)
+        return has_all and (is_own or not self.writes_something_else(look.name, name))
+
     def writes_something_else(self, wanted: str, name: str) -> bool:
         """Whether a name adds an object that the page is not about: "Delete account", where "Delete" has gone."""
-        if not words.sounds_like_write(wanted):
+        if self.target.role in FIELDS or not (self.commits or words.sounds_like_write(wanted)):
             return False
         screen = self.screen
         headings = [screen.text_of(element) for element in screen.elements if element.role == "heading"]

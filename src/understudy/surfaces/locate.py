@@ -43,10 +43,19 @@ class Missing:
 
 
 def locate(
-    target: Target, screen: Screen, similarity: Similarity | None = None, excluded: Iterable[Element] = ()
+    target: Target,
+    screen: Screen,
+    similarity: Similarity | None = None,
+    excluded: Iterable[Element] = (),
+    *,
+    commits: bool = False,
 ) -> Found | Missing:
-    """Find the one element that a target describes. `excluded` are known not to be it."""
-    return Search(target, screen, frozenset(element.ref for element in excluded)).result(similarity)
+    """Find the one element that a target describes. `excluded` are known not to be it.
+
+    More is asked of an element that `commits`: to the embedding model, an action and its opposite are near.
+    """
+    search = Search(target, screen, frozenset(element.ref for element in excluded), commits)
+    return search.result(None if commits and target.role not in FIELDS else similarity)
 
 
 @dataclass
@@ -54,9 +63,10 @@ class Search:
     target: Target
     screen: Screen
     excluded: frozenset[int] = frozenset()
+    commits: bool = False
 
     def __post_init__(self) -> None:
-        self._identity = Identity(self.target, self.screen)
+        self._identity = Identity(self.target, self.screen, self.commits)
 
     def result(self, similarity: Similarity | None) -> Found | Missing:
         if matches := self.matches():

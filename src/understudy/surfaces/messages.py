@@ -13,6 +13,8 @@ _MESSAGE_CLASS = re.compile(
     r"alert|toast|flash|notif|notice|snack|success|message|\bmsg|banner|status|error", re.IGNORECASE
 )
 _ERROR_CLASS = re.compile(r"(?<!no-)(?<!on-)error|invalid|negative", re.IGNORECASE)
+_NOTICE_CLASS = re.compile(r"alert|toast|flash|notif|notice|snack|success", re.IGNORECASE)
+_ALARM_CLASS = re.compile(r"danger", re.IGNORECASE)
 _WARNING_CLASS = re.compile(r"danger|text-red", re.IGNORECASE)
 
 
@@ -55,6 +57,14 @@ def announcements(screen: Screen, before: Screen) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def notices(screen: Screen, before: Screen) -> list[str]:
+    """The new texts that are dressed as nothing but a message, in whatever language."""
+    texts = (
+        text for text in new_texts(screen, before) if is_announced(screen, text) and any(map(str.isalpha, text.text))
+    )
+    return [sentence(screen, text) for text in texts if _NOTICE_CLASS.search(_marks(screen, text))]
+
+
 def _is_report(screen: Screen, text: Element) -> bool:
     if screen.closest(text, "table", "navigation", "listitem", "article") or len(words.words(text.text)) > 25:
         return False
@@ -71,7 +81,10 @@ def troubles(screen: Screen, before: Screen) -> list[str]:
         dressed = _MESSAGE_CLASS.search(marks) or _WARNING_CLASS.search(marks)
         # A field's label is often inside the box that is marked as wrong.
         is_error = _ERROR_CLASS.search(marks) and len(words.words(text.text)) > 1
-        if is_error or (dressed and words.sounds_like("trouble", text.text)):
+        is_alarm = (
+            _ALARM_CLASS.search(marks) and _NOTICE_CLASS.search(marks) and not words.sounds_like("success", text.text)
+        )
+        if is_error or is_alarm or (dressed and words.sounds_like("trouble", text.text)):
             found.append(sentence(screen, text))
     marked = {before.caption(field) for field in before.elements if "invalid" in field.states}
     invalid = [screen.caption(field) for field in screen.elements if "invalid" in field.states and field.value]
@@ -92,12 +105,27 @@ def saying(screen: Screen, pattern: str) -> list[tuple[Element, str]]:
     return [(element, text) for element, text in texts if squeezed.fullmatch("".join(words.tidy(text).split()))]
 
 
-def count(screen: Screen, value: str) -> int:
-    """How many texts mention a value."""
-    if not value.strip():
+def count(screen: Screen, pattern: str) -> int:
+    """How many texts show a value: as all that they say or, if the pattern has `ANY`, anywhere in them.
+
+    Punctuation is passed over, and so are further lines, since the page may have turned those into formatting.
+    """
+    lines = [line for line in pattern.replace(words.ANY, "").splitlines() if words.words(line)]
+    if not lines:
         return 0
-    phrase = re.compile(words.whole(words.tidy(value)), re.IGNORECASE)
-    return sum(1 for text in screen.texts if phrase.search(text.text) and not screen.closest(text, *FIELDS))
+    wanted = " ".join(words.words(lines[0]))
+    phrase = re.compile(words.whole(wanted))
+
+    def shows(text: str) -> bool:
+        said = " ".join(words.words(text))
+        if said in {wanted, " ".join(words.words(pattern))}:
+            return True
+        rest = phrase.sub("", said)
+        if rest == said or words.sounds_like("trouble", rest) or words.signs_of("denial", rest) - {"no"}:
+            return False
+        return words.ANY in pattern or words.sounds_like("success", rest)
+
+    return sum(shows(text.text) and not screen.closest(text, *FIELDS) for text in screen.texts)
 
 
 def still_offers(screen: Screen, before: Screen, control: Element) -> bool:
@@ -117,10 +145,17 @@ def is_sign_in(screen: Screen) -> bool:
     fields = [
         element for element in screen.elements if element.role == "textbox" and element.attrs.get("type") != "search"
     ]
-    passwords = sum(field.attrs.get("type") == "password" for field in fields)
-    if not fields or len(fields) > 4 or passwords > 1:
+    secrets = sum("secret" in field.states for field in fields)
+    if not fields or len(fields) > 4 or secrets > 1:
         return False
-    titles = [screen.text_of(element) for element in screen.elements if element.role == "heading"]
-    titled = any("sign in" in words.actions(title) for title in (screen.elements[0].name, *titles))
-    buttoned = any("sign in" in words.actions(element.name) for element in screen.elements if element.role == "button")
-    return (bool(passwords) and (titled or buttoned or len(fields) <= 2)) or (titled and len(fields) == 1)
+    titles = [screen.elements[0].name, *(screen.text_of(each) for each in screen.elements if each.role == "heading")]
+    buttons = [element.name for element in screen.elements if element.role == "button"]
+    titled, buttoned = (any("sign in" in words.actions(text) for text in texts) for texts in (titles, buttons))
+    if titled or buttoned:
+        return bool(secrets) or (titled and len(fields) == 1)
+    # In any language, a name and a password with nothing else is a sign-in, unless it says that it makes something.
+    makes = any(
+        words.actions(text) & {"add", "sign up", "pay", "edit", "delete"} or "save" in words.words(text)
+        for text in buttons
+    )
+    return bool(secrets) and len(fields) <= 2 and not makes

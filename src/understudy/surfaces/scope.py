@@ -34,22 +34,27 @@ def _within(target: Target, screen: Screen) -> list[Element]:
     ]
     if target.within_column and signals.has_column(screen, target.within_column):
         anchors = [text for text in anchors if signals.in_column(screen, text, target.within_column)]
-    rows, inside = Rows(screen), {}
-    for anchor in anchors:
-        if row := rows.around(anchor):
-            members = screen.subtree(row)
-        elif screen.closest(anchor, "heading"):
-            members = [element for element in screen.elements if screen.section_of(element) == anchor.text]
-        elif target.within_column and signals.in_column(screen, anchor, target.within_column):
-            lone = rows.lone_row(anchor)
-            members = [element for element in screen.subtree(lone) if not _in_other_row(screen, element, anchor)]
-        else:
-            members = []
-        inside.update({element.ref: element for element in members})
-    return list(inside.values())
+    rows = Rows(screen)
+    members = (element for anchor in anchors for element in _members(target, screen, rows, anchor))
+    return list({element.ref: element for element in members}.values())
 
 
-def _in_other_row(screen: Screen, element: Element, anchor: Element) -> bool:
-    row = screen.closest(element, *DECLARED)
-    is_menu_entry = row is not None and len(screen.runs(row)) <= 1
-    return row is not None and not is_menu_entry and not screen.contains(row, anchor)
+def _members(target: Target, screen: Screen, rows: Rows, anchor: Element) -> list[Element]:
+    """The elements that a text speaks for."""
+    if row := rows.around(anchor):
+        return [element for element in screen.subtree(row) if not _in_other_row(screen, element, anchor, row.role)]
+    if screen.closest(anchor, "heading") and words.ANY not in target.within:
+        return [element for element in screen.elements if screen.section_of(element) == anchor.text]
+    # A text that is in no list may be the echo of a search, so it must be of the kind that was taught.
+    if target.within_column and signals.in_column(screen, anchor, target.within_column):
+        near = screen.subtree(rows.lone_row(anchor))
+        return [element for element in near if not _in_other_row(screen, element, anchor, *DECLARED)]
+    return []
+
+
+def _in_other_row(screen: Screen, element: Element, anchor: Element, *roles: str) -> bool:
+    """Whether an element is in a row with a text of its own. An entry of the anchor's menu has none."""
+    row = screen.closest(element, *(set(roles) & set(DECLARED) - {"group"}))
+    if row is None or screen.contains(row, anchor):
+        return False
+    return any(not screen.contains(element, run) and not screen.contains(run, element) for run in screen.runs(row))

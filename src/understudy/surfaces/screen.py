@@ -214,7 +214,10 @@ class Screen(Struct, frozen=True, dict=True):
     def caption(self, element: Element) -> str:
         """What a person would call an element."""
         if element.role in FIELDS:
-            return element.name or element.attrs.get("placeholder") or self.text_beside(element)
+            # In a table the text beside a field is another cell's data, and the header is its label.
+            return (
+                element.name or element.attrs.get("placeholder") or self.column_of(element) or self.text_beside(element)
+            )
         return element.name or element.text
 
     def control_at(self, element: Element) -> Element:

@@ -140,6 +140,8 @@ def weigh(target: Target, look: Look, screen: Screen, element: Element, name_lik
 def in_column(screen: Screen, element: Element, column: str) -> bool:
     if column.startswith("."):
         return column[1:] in element.classes
+    if column.startswith("<"):
+        return column == f"<{element.tag}>"
     return words.likeness(column, screen.column_of(element)) >= words.RENUMBERED
 
 

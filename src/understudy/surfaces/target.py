@@ -25,7 +25,7 @@ class Target(Look, frozen=True, kw_only=True):
         exact: The name and label are data, so a similar one is another thing.
         within: Text that its row, card or section must hold.
         column: A table header, or `.class`. Where the screen has this column, the element must be in it.
-        within_column: The same, for the text of `within`.
+        within_column: The same, for the text of `within`; or its `<tag>`, if it was in no list.
         nth: Which of several that look alike: a number from 1, or `last`.
         rivals: Names of the controls that stood beside it, and that it therefore is not.
         also: Later looks, each of which has led to a verified run.

@@ -13,6 +13,8 @@ ANY = "\uffff"  # In a pattern, any text. Unicode sets this code point aside, so
 
 SAME, RENUMBERED, REWORDED, SYNONYM = 1.0, 0.9, 0.7, 0.6
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"))
+_LONG_NUMBER = re.compile(r"\d[\d.,:-]*\d")
+_COUNTER = re.compile(r"\(\d+\)|#\d+|[$€£¥] ?[\d.,]+|[\d.,]+ ?[$€£¥]|\d+ (?=selected|items?\b|rows?\b)")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff]")
 
 
@@ -107,12 +109,21 @@ def is_filler(text: str) -> bool:
     return not _gist(text)
 
 
-def sounds_like(kind: str, text: str) -> bool:
-    """Whether a message has one of the signs of `trouble`, or of `success`."""
-    spaced = f" {' '.join(words(text))} "
+def signs_of(kind: str, text: str) -> set[str]:
+    """The signs of `trouble`, `denial` or `success` that a message has."""
+    spaced = f" {' '.join(words(_LONG_NUMBER.sub('1', text)))} "
     if kind == "success":
         spaced = re.sub(r" (be|not|last) \w+", "", spaced)  # "Can be saved" and "last saved" report nothing.
-    return any(f" {sign} " in spaced for sign in _vocabulary()[kind])
+    return {sign for sign in _vocabulary()[kind] if f" {sign} " in spaced}
+
+
+def sounds_like(kind: str, text: str) -> bool:
+    return bool(signs_of(kind, text))
+
+
+def only_recounted(one: str, other: str) -> bool:
+    """Whether two names differ just in a counter or a price, as "Send (3)" and "Send (12)" do."""
+    return words(_COUNTER.sub("", one)) == words(_COUNTER.sub("", other))
 
 
 def both_main(one: str, other: str) -> bool:

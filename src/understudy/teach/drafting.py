@@ -110,7 +110,7 @@ class Writer:
         signing = effects.signing_in(acts)
         # Values come first, so that a row which is picked early is known by a value that is typed later. Secrets come
         # first of all, so that nothing else claims their place in the goal.
-        in_order = sorted(acts, key=lambda deed: not deed.secret)
+        in_order = sorted(acts, key=lambda deed: (not deed.secret, self._yields(deed, acts)))
         values = {deed: self.entries.value(deed, signing_in=deed in signing) for deed in in_order}
         steps: list[Step] = []
         origins: dict[str, Deed] = {}
@@ -126,10 +126,23 @@ class Writer:
             if deed.verb not in {"read", "copy"}:
                 steps.append(self._step(deed, values[deed], acts[:index], acts[index + 1 :], deed in signing))
             origins[steps[-1].id] = deed
+            self.params.used |= template.names(steps[-1].value)
             if steps[-1].commit and effects.is_side_effect(deed, acts[index + 1 :]):
                 self.side_effects.add(steps[-1].id)
         steps = fold_loops(_without_searching(steps, origins), self.params)
         return with_checks(steps, origins, deeds, self.params)
+
+    def _yields(self, deed: Deed, acts: list[Deed]) -> bool:
+        """Whether another field got the same value, and is the one that the goal speaks of."""
+
+        def is_hinted(other: Deed) -> bool:
+            return other.element is not None and self.params.is_hinted(other.screen.caption(other.element))
+
+        return (
+            bool(deed.value)
+            and not is_hinted(deed)
+            and any(other.value == deed.value and is_hinted(other) for other in acts)
+        )
 
     def _step(self, deed: Deed, value: str, earlier: list[Deed], later: list[Deed], signing: bool) -> Step:
         screen, element = deed.screen, deed.element
@@ -145,14 +158,7 @@ class Writer:
             value=value,
             how="" if is_box and value else deed.how,
             following=template.escape(deed.following),
-            answers=[
-                replace(
-                    answer,
-                    question=effects.generalised(self.params, answer.question),
-                    text=self.params.entered(answer.text, answer.question, "text"),
-                )
-                for answer in deed.answers
-            ],
+            answers=[*map(self.entries.answer, deed.answers)],
             surface=""
             if deed.verb in {"open", "back"}
             else screen.site_of(element)
@@ -174,7 +180,8 @@ class Writer:
         if deed.element is None:
             return None
         typing = next((other for other in reversed(earlier) if other.verb == "fill"), None)
-        search = typing.value if typing and not typing.screen.get(deed.ref) and not typing.secret else ""
+        is_result = typing is not None and not typing.screen.get(deed.ref) and not typing.secret
+        search = typing.value if typing and is_result else ""
         # A button that shows a list's current choice is known by its label, since its own text will differ.
         as_value = (deed.verb == "choose" and deed.element.role not in FIELDS) or deed.verb == "scroll"
         return self.describer.target(deed.screen, deed.element, as_value=as_value, search=search)

@@ -32,7 +32,10 @@ def is_commit(deed: Deed, later: list[Deed]) -> bool:
     name = _name(deed)
     if not acts:
         is_plain_link = deed.element is not None and deed.element.role == "link" and _left_page(deed) and not writes
-        return not (is_plain_link or deed.caused("download")) or words.sounds_like_write(name)
+        is_reported = any(
+            words.sounds_like("success", text) for text in messages.announcements(deed.after, deed.screen)
+        )
+        return not (is_plain_link or deed.caused("download")) or words.sounds_like_write(name) or is_reported
     if any(answer.accept for answer in deed.answers) or deed.value == "ControlOrMeta+s":
         return True
     if deed.verb != "click" or not words.sounds_like_write(name):
@@ -102,17 +105,7 @@ def outcome_of(deed: Deed, params: Parameters, entered: set[str], *, is_last: bo
     after = screens[-1]
     if downloads := deed.caused("download"):
         return Outcome(download=PurePath(downloads[0]).suffix or "any")
-    news = [*deed.caused("notice"), *(text for screen in screens for text in messages.announcements(screen, before))]
-    said = [(text, generalised(params, text)) for text in dict.fromkeys(news) if not words.sounds_like("trouble", text)]
-    ranked = sorted(said, key=lambda pair: (not words.sounds_like("success", pair[0]), not template.names(pair[1])))
-    says = next(
-        (
-            pattern
-            for text, pattern in ranked
-            if words.sounds_like("success", text) or (template.names(pattern) and deed.caused("write"))
-        ),
-        "",
-    )
+    says = _message(deed, screens, params)
     tolerates = [generalised(params, text) for text in messages.troubles(after, before)]
     signs_out = messages.is_sign_in(after)
     if not is_last:
@@ -136,6 +129,26 @@ def outcome_of(deed: Deed, params: Parameters, entered: set[str], *, is_last: bo
     )
 
 
+def _message(deed: Deed, screens: list[Screen], params: Parameters) -> str:
+    """The pattern of the message that reported a deed's success, if one did."""
+    news = [
+        *deed.caused("notice"),
+        *(text for screen in screens for text in messages.announcements(screen, deed.screen)),
+    ]
+    notices = {*deed.caused("notice"), *(text for screen in screens for text in messages.notices(screen, deed.screen))}
+    troubles = {text for screen in screens for text in messages.troubles(screen, deed.screen)}
+    patterns = {text: generalised(params, text) for text in news if text not in troubles}
+    praise = [
+        text
+        for text in patterns
+        if words.sounds_like("success", text) and not words.sounds_like("trouble", patterns[text])
+    ]
+    # In another language only its dress tells. The last one counts, since "Saving…" comes before "Saved".
+    others = [text for text in reversed(patterns) if text in notices and deed.caused("write")]
+    ranked = sorted(praise, key=lambda text: not template.names(patterns[text])) + others
+    return patterns[ranked[0]] if ranked else ""
+
+
 def generalised(params: Parameters, text: str) -> str:
     """A message with the run's values as holes, and whatever the application computed as wildcards."""
     return params.substitute(text, digits=True)
@@ -145,29 +158,27 @@ def _values_moved(
     before: Screen, after: Screen, params: Parameters, entered: set[str], closes: bool
 ) -> tuple[list[str], list[str]]:
     """The typed values that the screen now shows, and the picked ones that it no longer does."""
-    shows, hides = [], []
-    for name in (name for name in params.found if name in entered):
-        param = params.found[name]
-        text = param.example if isinstance(param.example, str) else ""
-        if param.type not in {"text", "choice"} or len(text) < 2:
+    shows: list[str] = []
+    numbers: list[str] = []
+    hides: list[str] = []
+    for param in (param for param in params.found.values() if param.name in entered):
+        text, hole = str(param.example), f"{{{param.name}}}"
+        if len(text) < 2 or not (param.type == "text" or (param.type == "choice" and param.optional)):
             continue
-        earlier = messages.count(before, text) if after.same_document(before) and not closes else 0
-        listed = [
+        was_listed, is_listed = (
             any(run.text == text for run in screen.texts if not messages.is_announced(screen, run))
             for screen in (before, after)
-        ]
-        if (
-            param.optional
-            and listed == [True, False]
-            and not messages.count(after, text) > messages.count(before, text)
-        ):
-            hides.append(f"{{{name}}}")
-        elif messages.count(after, text) > (earlier if param.type == "text" else messages.count(before, text)) and (
-            param.type == "text" or param.optional
-        ):
-            shows.append((bool(values.readings("number", text)), f"{{{name}}}"))
+        )
+        if param.optional and was_listed and not is_listed:
+            hides.append(hole)
+            continue
+        starts_afresh = param.type == "text" and (closes or not after.same_document(before))
+        for pattern, sign in ((text, hole), (words.ANY + text, f"{WILDCARD}{hole}{WILDCARD}")):
+            if messages.count(after, pattern) > (0 if starts_afresh else messages.count(before, pattern)):
+                (numbers if values.readings("number", text) else shows).append(sign)
+                break
     # A number may be written differently next time, so it is a sign only when no words are.
-    return [hole for is_number, hole in shows if not is_number] or [hole for _, hole in shows], hides
+    return shows or numbers, hides
 
 
 def _path_pattern(address: str, params: Parameters) -> str:

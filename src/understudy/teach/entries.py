@@ -7,17 +7,20 @@ from urllib.parse import quote, quote_plus
 
 from msgspec.structs import replace
 
+from understudy.core.redaction import MASK
 from understudy.skills import template
 from understudy.skills.model import Step
 from understudy.skills.template import TAKEN, WILDCARD, Hole
 from understudy.surfaces import words
 from understudy.surfaces.element import CONTROLS, FIELDS, Element
 from understudy.surfaces.screen import Screen
+from understudy.surfaces.surface import Answer
 from understudy.teach import effects
 from understudy.teach.deeds import Deed
 from understudy.teach.drafts import Question
 from understudy.teach.goal import Goal
 from understudy.teach.parameters import Parameters
+from understudy.teach.recording import PROMPT
 from understudy.teach.targets import Describer
 
 LONGEST_SURROUNDINGS = 120  # Characters before or after a value that is read. More than this is data too.
@@ -76,6 +79,16 @@ class Entries:
             case "upload":
                 return self._file(deed.values, hint if element.role == "file" else "file")
         return ""
+
+    def answer(self, answer: Answer) -> Answer:
+        """The reply to a box of the browser's own, with templates."""
+        is_secret = answer.text == MASK and PROMPT in self.typed
+        text = (
+            self._secret(self.typed[PROMPT], "password", is_password=True)
+            if is_secret
+            else self.params.entered(answer.text, answer.question, "text")
+        )
+        return replace(answer, question=effects.generalised(self.params, answer.question), text=text)
 
     def flag(self, deed: Deed, caption: str) -> str:
         """A box that is ticked for its own sake can be left alone next time."""

@@ -32,9 +32,15 @@ class Goal:
 
     @property
     def names_a_place(self) -> bool:
-        return bool(re.search(rf"\b(\d+(st|nd|rd|th)|last|{'|'.join(ORDINALS)})\b(?! name)", self.text, re.IGNORECASE))
+        return bool(
+            re.search(
+                rf"\b(\d+(st|nd|rd|th)|last|{'|'.join(ORDINALS)})\b(?! (name|day|night|week|month|quarter|year))",
+                self.text,
+                re.IGNORECASE,
+            )
+        )
 
-    def places(self, value: str, *, ignore_case: bool = False) -> list[Span]:
+    def places(self, value: str, *, ignore_case: bool = False, hint: str = "") -> list[Span]:
         """Where the goal names a value. A quoted phrase is one value, so none is taken from inside it."""
         if not value.strip():
             return []
@@ -44,7 +50,14 @@ class Goal:
         if in_quotes := [span for span in spans if span in quoted]:
             return in_quotes
         spans = [span for span in spans if not any(start <= span[0] and span[1] <= end for start, end in quoted)]
-        return spans[-1:] if words.is_filler(value) or len(value) < 3 else spans
+        if words.is_filler(value):
+            return spans[-1:]
+        # A short value may stand for two things: "2 adults and 2 children".
+        return sorted(spans, key=lambda span: not self._is_beside(span, hint))[:1] if is_slight(value) else spans
+
+    def _is_beside(self, span: Span, hint: str) -> bool:
+        beside = " ".join([*self.text[: span[0]].split()[-1:], *self.text[span[1] :].split()[:1]])
+        return share_a_word(beside, hint)
 
     def phrases(self) -> list[str]:
         """What looks like a value even before it is found on a page: quotes, names, numbers and addresses."""
@@ -76,3 +89,16 @@ class Goal:
             parts += [template.escape(self.text[position:start]), str(hole)]
             position = end
         return "".join(parts) + template.escape(self.text[position:])
+
+
+def is_slight(value: str) -> bool:
+    """Whether a value is so short, or so plain a number, that another may well equal it by chance."""
+    return len(value.strip()) < 3 or bool(re.fullmatch(r"-?\d{1,3}([.,]0+)?", value.strip()))
+
+
+def share_a_word(one: str, other: str) -> bool:
+    mine, theirs = (
+        {word.removesuffix("s") for word in words.code_words(text) if not words.is_filler(word)}
+        for text in (one, other)
+    )
+    return bool(mine & theirs)

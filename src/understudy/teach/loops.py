@@ -50,7 +50,7 @@ def _rounds(steps: list[Step], length: int, params: Parameters) -> list[str]:
             if [_shape(step, other) for step in steps[start : start + length]] != [_shape(step, name) for step in body]:
                 break
             names.append(other)
-        if _are_a_list(names, body, params):
+        if _are_a_list(names, steps[: length * len(names)], params):
             return names
     return []
 
@@ -72,7 +72,9 @@ def _are_a_list(names: list[str], body: list[Step], params: Parameters) -> bool:
             and not step.value
         )
     if not spans:
-        return True
+        # Like fields under different headings, as Sender and Recipient are, hold different things.
+        firsts = body[:: len(body) // len(names)]
+        return len({step.target.section for step in firsts if step.target}) <= 1
     return len(spans) == len(names) and all(_SEPARATOR.fullmatch(goal.text[a[1] : b[0]]) for a, b in pairwise(spans))
 
 

@@ -13,10 +13,10 @@ from understudy.skills.generalising import generalise
 from understudy.skills.model import Param, ParamType, Value
 from understudy.skills.template import Hole
 from understudy.surfaces import words
-from understudy.teach.goal import Goal, Span
+from understudy.teach.goal import Goal, Span, is_slight, share_a_word
 
+_REPEATS = re.compile(r"confirm|repeat|again|verify|retype", re.IGNORECASE)
 KINDS: tuple[values.Kind, ...] = ("date", "time", "number")
-SHORTEST_PART = 3  # Characters. A shorter value turns up inside other text by chance.
 
 
 @dataclass
@@ -26,6 +26,8 @@ class Parameters:
     Attributes:
         given: Those that the person named, with their demonstrated values.
         spellings: For each parameter and output, the texts that stood for it, and the hole that gives each.
+        taken: Names that a new parameter may not have.
+        used: The parameters that the steps written so far have entered.
     """
 
     goal: Goal
@@ -33,6 +35,7 @@ class Parameters:
     found: dict[str, Param] = field(default_factory=dict)
     spellings: dict[str, dict[str, Hole]] = field(default_factory=dict)
     taken: set[str] = field(default_factory=set)
+    used: set[str] = field(default_factory=set)
 
     def name_for(self, hint: str, fallback: str = "value") -> str:
         parts = [word for word in words.code_words(hint) if word not in {"required", "optional", "your", "the"}][:3]
@@ -77,14 +80,17 @@ class Parameters:
             None,
         )
 
-    def named_by_person(self, text: str, hint: str, kind: ParamType, *, optional: bool = False) -> Hole | None:
+    def named_by_person(
+        self, text: str, hint: str, kind: ParamType, *, optional: bool = False, unused: bool = False
+    ) -> Hole | None:
         """The given parameter with this value. Of several, the one whose name is most like the field's."""
         alike = [name for name, value in self.given.items() if words.tidy(value) == words.tidy(text)]
+        alike = [name for name in alike if not (unused and name in self.found)]
         if not alike:
             return None
         name = max(alike, key=lambda name: (words.likeness(name, hint), name not in self.found))
         if name not in self.found:
-            places = self.goal.places(text) or self.goal.places(text, ignore_case=True)
+            places = self.goal.places(text, hint=hint) or self.goal.places(text, ignore_case=True)
             self.add(name, kind, text, optional=optional, places=places)
         return Hole(name)
 
@@ -92,23 +98,30 @@ class Parameters:
         """The template for a value that was typed or chosen."""
         if not text.strip():
             return template.escape(text)
-        hole = self.named_by_person(text, hint, kind) or self._again(text) or self._in_goal(text, hint, kind)
+        is_new = is_slight(text) and not _REPEATS.search(hint) and bool(hint)
+        hole = (
+            self.named_by_person(text, hint, kind, unused=is_new)
+            or self._again(text, is_new)
+            or self._in_goal(text, hint, kind)
+        )
         hole = hole or self._by_meaning(text, hint, input_type)
         if hole:
             return str(self._typed(hole, text, input_type))
-        if (mixed := self.with_parts(text, hint, kind)) != template.escape(text):
+        if not is_slight(text) and (mixed := self.with_parts(text, hint, kind)) != template.escape(text):
             return mixed
         return str(self._typed(self.add(self.name_for(hint), kind, text), text, input_type))
 
-    def _again(self, text: str) -> Hole | None:
-        """A value that was entered or read before. Two short ones may be equal by chance."""
+    def _again(self, text: str, is_new: bool) -> Hole | None:
+        """A value that was entered or read before. `is_new` says that an equal one is so by chance."""
         hole = self.known(text)
-        if hole and hole.name in self.found and not self.goal.span_of(hole.name):
-            return hole if len(text) > 5 and not values.readings("number", text) else None
-        return None if hole and hole.name in self.found and self.goal.places(text) else hole
+        if hole is None or hole.name not in self.found:
+            return hole
+        if is_new or self.goal.places(text):
+            return None
+        return hole if self.goal.span_of(hole.name) or (len(text) > 5 and not values.readings("number", text)) else None
 
     def _in_goal(self, text: str, hint: str, kind: ParamType) -> Hole | None:
-        if places := self.goal.places(text):
+        if places := self.goal.places(text, hint=hint):
             return self.add(self.name_for(hint), kind, text, places=places)
         for start, end in (places := self.goal.places(text, ignore_case=True))[:1]:
             said = self.goal.text[start:end]
@@ -169,11 +182,11 @@ class Parameters:
     def with_parts(self, text: str, hint: str, kind: ParamType, *, optional: bool = False) -> str:
         """A text with the values in it made holes: known ones, and those that the person gave or the goal names."""
         for name, value in self.given.items():
-            if name not in self.found and len(value) >= SHORTEST_PART and re.search(words.whole(value), text):
+            if name not in self.found and not is_slight(value) and re.search(words.whole(value), text):
                 self.add(name, kind, value, optional=optional, places=self.goal.places(value))
         for phrase in self.goal.phrases():
             places = self.goal.places(phrase)
-            is_telling = len(phrase) >= SHORTEST_PART or (places and places[0] in self.goal.quoted())
+            is_telling = not is_slight(phrase) or (places and places[0] in self.goal.quoted())
             if places and is_telling and re.search(words.whole(phrase), text):
                 self.add(self.name_for(hint), kind, phrase, optional=optional, places=places)
         return self.substitute(text, only=self._declared())
@@ -191,14 +204,41 @@ class Parameters:
             for name, spelt in self.spellings.items()
             for value, hole in spelt.items()
             if (only is None or name in only)
-            and (len(value.strip()) >= SHORTEST_PART or value == text or name in self._declared())
+            and (
+                not is_slight(value)
+                or (digits and name in self._declared() and not value.isdecimal())
+                or self._is_quoted(name)
+            )
             and value.strip()
         }
         return generalise(text, holes, computed=digits)
 
-    def picked(self, text: str, hint: str, *, from_goal: bool) -> Hole | None:
+    def _is_quoted(self, name: str) -> bool:
+        return self.goal.span_of(name) in self.goal.quoted()
+
+    @property
+    def picks(self) -> set[str]:
+        """The parameters and outputs that are not values to enter."""
+        return {name for name in self.spellings if name not in self.found or self.found[name].optional}
+
+    def is_hinted(self, caption: str) -> bool:
+        """Whether the goal or a given name speaks of a field."""
+        return share_a_word(caption, " ".join([self.goal.text, *self.given]))
+
+    def picked(self, text: str, hint: str, *, from_goal: bool, in_record: bool = True) -> Hole | None:
         """The parameter that named something clicked, if the person gave it, entered it or wrote it in the goal."""
-        if hole := self.named_by_person(text, hint, "choice", optional=True) or self.known(text):
+        hole = self.known(text)
+        param = self.found.get(hole.name) if hole else None
+        # A typed value that a link or a cell happens to equal did not choose it, unless it was searched for.
+        is_chance = (
+            param is not None
+            and not param.optional
+            and param.name not in self.used
+            and (is_slight(text) or not in_record)
+        )
+        if given := self.named_by_person(text, hint, "choice", optional=True, unused=is_chance):
+            return given
+        if hole and not is_chance:
             return hole
         places = self.goal.places(text) or (self.goal.places(text, ignore_case=True) if len(text) > 3 else [])
         is_quoted = bool(places) and places[0] in self.goal.quoted()

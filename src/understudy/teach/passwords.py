@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from understudy.surfaces import words
 
-_NAMES = {"password", "passwd", "passphrase", "pwd", "pin", "secret"}
+_NAMES = {"password", "passwd", "passphrase", "pwd", "pin", "secret", "passwort", "kennwort", "contraseña", "senha"}
 # A bare word counts only if it has a digit or a symbol in it: "the password of Ada" names none.
 _IN_GOAL = re.compile(
     r"""\b(?:password|passphrase)(?:\s+(?:is|to))?[\s:=]+(?:["“'‘]([^"”'’]+)["”'’]|(\S*[\d!@#$%^&*_+=~]\S*?)[.,;]?(?!\S))""",
@@ -16,6 +16,10 @@ _IN_GOAL = re.compile(
 def names_a_password(name: str) -> bool:
     """Whether a parameter or a field is called like one that holds a password."""
     return any(word in _NAMES for word in words.code_words(name)[-1:])
+
+
+def asks_for_a_password(question: str) -> bool:
+    return not _NAMES.isdisjoint(words.words(question))
 
 
 def passwords_in(goal: str, given: Mapping[str, str]) -> list[str]:

@@ -12,8 +12,10 @@ from understudy.core.redaction import MASK, Redactor
 from understudy.surfaces.element import Element
 from understudy.surfaces.screen import Screen
 from understudy.surfaces.surface import Consequence, Gesture, Observation, Sight
+from understudy.teach.passwords import asks_for_a_password
 
 VERSION = 1
+PROMPT = -1  # Stands for a field, when a secret is typed into a box of the browser's own.
 MOST_GESTURES = 2_000
 MOST_SIGHTS_IN_A_ROW = 8  # A page with a clock on it never stops changing. The first sights and the last are kept.
 
@@ -32,6 +34,7 @@ class Recording:
         self._path, self._known, self._on_secret = path, list(known), on_secret
         self._redactor = Redactor(self._known)
         self._typing_secret = 0
+        self._strayed: set[int] = set()  # Ordinary fields that held a secret for a while.
         self._gestures = self._sights = self._written = 0
         self._rewrite()
 
@@ -69,6 +72,11 @@ class Recording:
         self._scrub()
 
     def _add_gesture(self, gesture: Gesture) -> None:
+        if gesture.kind == "answer" and gesture.values[1] and asks_for_a_password(gesture.values[0]):
+            self.secrets[PROMPT] = gesture.values[1]
+            if self._on_secret:
+                self._on_secret()
+            self._scrub()
         if gesture.kind == "fill" and self._holds_secret(gesture):
             gesture = replace(gesture, secret=True)
         if self._typing_secret and (gesture.ref != self._typing_secret or not gesture.secret):
@@ -116,6 +124,7 @@ class Recording:
         if twins and self._on_secret:
             self._on_secret()
         self._redactor = Redactor([*self._known, *self.secrets.values()])
+        self._strayed = {fill.ref for fill in fills if MASK in self._redactor.text(fill.values[0])}
         self.observations = [*map(self._scrubbed, self.observations)]
         self._rewrite()
 
@@ -123,7 +132,16 @@ class Recording:
         # A field that came to hold a secret held parts of it on the way.
         if isinstance(seen, Gesture) and seen.kind == "fill" and seen.ref in self.secrets:
             return _masked(seen)
+        if isinstance(seen, Gesture) and seen.kind == "fill" and seen.ref in self._strayed:
+            seen = replace(seen, values=[self._unbegun(seen.values[0])], kept=self._unbegun(seen.kept))
         return _redacted(seen, self._redactor)
+
+    def _unbegun(self, text: str) -> str:
+        """Mask the start of a secret at the end of a text: one that went into the wrong field was there key by key."""
+        secrets = (*self._known, *self.secrets.values())
+        starts = (secret[:length] for secret in secrets for length in range(len(secret), 2, -1))
+        start = next((each for each in starts if text.endswith(each)), None)
+        return text.removesuffix(start) + MASK if start else text
 
     def _rewrite(self) -> None:
         if self._path:

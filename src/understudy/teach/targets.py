@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from understudy.skills import template
 from understudy.skills.template import WILDCARD, Hole
-from understudy.surfaces import describe, signals, words
+from understudy.surfaces import describe, messages, signals, words
 from understudy.surfaces.element import FIELDS, TICKS, Element
 from understudy.surfaces.rows import Rows
 from understudy.surfaces.screen import Screen
@@ -49,7 +49,7 @@ class _Description:
         self.rows = Rows(self.screen)
 
     def written(self) -> Target:
-        if not self._by_position():
+        if self._is_named_in_goal or not self._by_position():
             self._by_name()
             if not self._by_row():
                 self._without_a_value()
@@ -103,7 +103,9 @@ class _Description:
         params, element = self.params, self.element
         texts = [] if element.role in FIELDS else [run.text for run in self.screen.runs(element)]
         for text in dict.fromkeys([self.literal.name, *texts]):
-            if self._may_be_value(text) and (hole := params.picked(text, self._hint, from_goal=self._has_peers)):
+            if self._may_be_value(text) and (
+                hole := params.picked(text, self._hint, from_goal=self._has_peers, in_record=self._is_record)
+            ):
                 return str(hole)
         if element.role in {"radio", "option"}:
             return str(params.add(params.name_for(self._hint), "choice", self.literal.name, optional=True))
@@ -133,9 +135,10 @@ class _Description:
         name, params = self.literal.name, self.params
         if self.element.role in FIELDS - TICKS:
             return ""
-        if self._has_peers or any(params.goal.quotes(word) for word in name.split()):
+        is_numbered = any(re.search(r"\d", phrase) and words.mentions(name, phrase) for phrase in params.goal.phrases())
+        if self._has_peers or is_numbered or any(params.goal.quotes(word) for word in name.split()):
             params.with_parts(name, self._hint, "choice", optional=True)
-        partly = params.substitute(name)
+        partly = params.substitute(name, only=None if self._is_record else params.used | params.picks)
         return template.fill(partly, str, self._around_value) if template.names(partly) else ""
 
     def _around_value(self, text: str) -> str:
@@ -164,7 +167,7 @@ class _Description:
         is_in_table = bool(screen.column_of(self.element))
         if self.element.role in FIELDS and not (self._twins or is_in_table):
             return
-        anchors = self._anchors()
+        anchors = sorted(self._anchors(), key=lambda text: not params.goal.places(text.text))
         for text in anchors:
             is_unique = (
                 sum((run.text, run.tag, run.classes) == (text.text, text.tag, text.classes) for run in screen.texts) < 2
@@ -175,10 +178,11 @@ class _Description:
             hole = params.picked(text.text, self._column_word(text) or "row", from_goal=from_goal)
             if hole and str(hole) not in self.holes.values():
                 yield text, str(hole)
-        for text in anchors if self._twins and not self.holes else ():
-            params.with_parts(text.text, "row", "choice", optional=True)
-            for hole in template.holes(params.substitute(text.text))[:1]:
-                yield text, f"{WILDCARD}{hole}{WILDCARD}"
+        for text in anchors if not self.holes else ():
+            if self._twins or self._is_sought(text):
+                params.with_parts(text.text, self._column_word(text) or "row", "choice", optional=True)
+                for hole in template.holes(params.substitute(text.text))[:1]:
+                    yield text, f"{WILDCARD}{hole}{WILDCARD}"
         # A name in the goal that nothing else explains, and that heads the element's section, says whose it is.
         for text in describe.headings(screen, self.element):
             if text.text in params.goal.phrases() and (
@@ -194,15 +198,25 @@ class _Description:
             found += describe.headings(screen, element)
         else:
             found = [text for text in found if (row := self.rows.around(text)) and row.role != "group"]
-        if self.search and not found and element.role not in FIELDS:
-            small = [node for node in screen.lineage(element) if len(screen.runs(node)) <= LONE_ROW_TEXTS]
-            lone = screen.runs(small[-1]) if small else []
-            found = [text for text in lone if self.params.known(text.text) and describe.column_for(screen, text)]
+        if not found and element.role not in FIELDS:
+            # A list of one has no second row to show that it is a list.
+            small = [
+                node for node in screen.lineage(element) if node.parent and len(screen.runs(node)) <= LONE_ROW_TEXTS
+            ]
+            lone = [node for node in small if not any(each.role in FIELDS - TICKS for each in screen.subtree(node))]
+            found = [text for text in screen.runs(lone[-1]) if self._is_sought(text)] if lone else []
         return [
             text
             for text in found
             if not screen.closest(text, "button", *FIELDS) and not (self.holes and screen.contains(element, text))
         ]
+
+    def _is_sought(self, text: Element) -> bool:
+        """Whether a text holds what was just searched for, or a value that the person named and no step has used."""
+        params = self.params
+        unused = [*params.goal.phrases(), *(value for name, value in params.given.items() if name not in params.found)]
+        is_result = words.mentions(text.text, self.search) and not messages.is_announced(self.screen, text)
+        return is_result or any(re.search(words.whole(value), text.text) for value in unused if value.strip())
 
     def _without_a_value(self) -> None:
         """Nothing that the person said explains the choice, so take what tells the element from the others."""
@@ -272,6 +286,17 @@ class _Description:
     def _column_word(self, text: Element) -> str:
         column = describe.column_for(self.screen, text)
         return "".join(words.code_words(column)[-1:]) if column.startswith(".") else column
+
+    @property
+    def _is_named_in_goal(self) -> bool:
+        """A name outvotes a position: "Pay Initech for last month"."""
+        goal = self.params.goal
+        texts = (
+            [self.literal.name, *(text.text for text in describe.anchors(self.screen, self.element))]
+            if goal.names_a_place
+            else []
+        )
+        return any(text in goal.phrases() for text in texts)
 
     @cached_property
     def _twins(self) -> list[Element]:
