@@ -48,8 +48,16 @@ list.onscroll = () => {{ if (list.scrollTop + 130 > list.scrollHeight && !window
         LAZY,
         tabs(Local=table(NAMES[:4]), Abroad=table(NAMES[4:])),
         f"{table(NAMES[:4])}<details><summary>Older</summary>{table(NAMES[4:])}</details>",
+        f"""{table(NAMES[:4])}<ul><li><i class=expander style='padding:8px' onclick='older.hidden = false'></i>Older
+        <div id=older hidden>{table(NAMES[4:])}</div></ul>""",
     ],
-    ids=["on a later page", "not loaded until scrolled to", "behind a tab", "in a closed section"],
+    ids=[
+        "on a later page",
+        "not loaded until scrolled to",
+        "behind a tab",
+        "in a closed section",
+        "in a closed branch",
+    ],
 )
 async def test_a_row_is_found(stage, site, redesign):
     site["/"] = table(NAMES[:4])

@@ -51,6 +51,7 @@ FOUND = {
     "labelled only by the text above": (field("City", "rel=it"), "<div><div>Street</div><input></div><div><div>City</div><input rel=it></div>"),
     "labelled only by the text below": (field("City", "rel=it"), "<div><input><div>Street</div></div><div><input rel=it><div>City</div></div>"),
     "labelled by bare text": (field("City", "rel=it"), "Street: <input> City: <input rel=it> Country: <input>"),
+    "unlabelled, after a table of other data": ("<table><tr><td>Year<td>1950</table><input rel=it>", "<table><tr><td>Country<td>Peru</table><input rel=it>"),
     "left with a placeholder": (field("City", "rel=it"), "<input placeholder=Street><input placeholder=City rel=it>"),
     "given its neighbour's id": (field("Email", "id=a rel=it") + field("Phone", "id=b"), field("Phone", "id=a") + field("Email", "id=b rel=it")),
     "shown twice in one form": ("<form><button rel=it>Save</button></form>", "<form><button rel=it>Save</button><p>…</p><button>Save</button></form>"),

@@ -88,6 +88,7 @@ def _openers(screen: Screen, row: Element | None) -> list[Element]:
     found, scope = [], row or screen.modal
     for element in screen.subtree(scope) if scope else screen.elements:
         is_closed = "collapsed" in element.states or (element.role == "tab" and "selected" not in element.states)
+        is_closed = is_closed or _is_twisty(screen, element)
         if not is_closed or element.role in FIELDS or "disabled" in element.states:
             continue
         leaves = any(node.attrs.get("href", "#")[0] != "#" for node in screen.subtree(element))
@@ -96,3 +97,14 @@ def _openers(screen: Screen, row: Element | None) -> list[Element]:
         if not (leaves or submits or in_record or words.sounds_like_write(screen.caption(element))):
             found.append(element)
     return found
+
+
+def _is_twisty(screen: Screen, element: Element) -> bool:
+    """The wordless mark that opens a branch of a tree, where only its class says so."""
+    hints = set(words.code_words(element.attrs.get("class", "")))
+    is_bare = len(screen.span(element)) == 1 and not (element.name or element.text)
+    return (
+        is_bare
+        and bool(hints & {"expand", "expandable", "expander", "twisty"})
+        and bool(screen.closest(element, "listitem", "treeitem"))
+    )

@@ -175,8 +175,11 @@ class Screen(Struct, frozen=True, dict=True):
             shared = self._fields_before[span.stop] - self._fields_before[span.start] > 1
             for side in sides[:1] if shared or node.role == "document" else sides:
                 start, stop = (own.stop, span.stop) if side > 0 else (own.start - 1, span.start - 1)
-                if text := self._first_text(range(start, stop, side)):
-                    return text
+                run = self._first_run(range(start, stop, side))
+                # The last cell of a table that stands before a field is data.
+                table = run and self.closest(run, "table")
+                if run and not (table and not self.contains(table, field)):
+                    return run.text
             if shared:
                 break
         return ""
@@ -190,7 +193,8 @@ class Screen(Struct, frozen=True, dict=True):
             element = whole
         row = self.closest(element, "row", "listitem")
         first = self.span(row).start if row else 0
-        return self._first_text(range(self.span(element).start - 1, first - 1, -1))
+        run = self._first_run(range(self.span(element).start - 1, first - 1, -1))
+        return run.text if run else ""
 
     def _heads(self, label: Element, field: Element) -> bool:
         """Whether a label's own box holds the field, so that it is not the label under the field above."""
@@ -206,10 +210,6 @@ class Screen(Struct, frozen=True, dict=True):
             if node.is_run and any(letter.isalnum() for letter in node.text) and not self.closest(node, *BUTTONS):
                 return node if len(node.text) <= CAPTION_LENGTH else None
         return None
-
-    def _first_text(self, positions: range) -> str:
-        run = self._first_run(positions)
-        return run.text if run else ""
 
     def caption(self, element: Element) -> str:
         """What a person would call an element."""
