@@ -24,6 +24,7 @@ from understudy.surfaces.target import Look, Target
 Rung = Literal["known", "scored", "meaning"]
 
 LEAD = 0.9  # Points; one signal of ordinary weight.
+MOST_REASONS = 4  # The strongest signals, to tell a person.
 ALIKE = 2.3  # Points by which two rows' like controls may differ.
 
 
@@ -126,7 +127,7 @@ class Search:
         ]
         if len(tied) > 1:
             return Missing(f"{len(tied)} elements fit equally well", tuple(match.element for match in tied))
-        reasons = ["its row"] * bool(self.target.within) + list(best.reasons)
+        reasons = ["its row"] * bool(self.target.within) + list(best.reasons[:MOST_REASONS])
         runner_up = (
             f"{best.score - matches[1].score:.1f} points ahead of the next" if matches[1:] else "nothing else fits"
         )

@@ -10,7 +10,10 @@ _GRAPHQL_QUERY = re.compile(rb'"query"\s*:\s*"(\\n|\s)*(query\b|\{)')
 
 def carries_data(request: Request) -> bool:
     """Whether a request is for a page or its data, rather than a picture, a beacon or an endless stream."""
-    return request.resource_type in {"document", "xhr", "fetch", "script"}
+    if request.resource_type == "script":
+        # The browser fetches a shared worker's script for itself: the page sees no headers of it, and never its end.
+        return "user-agent" in request.headers
+    return request.resource_type in {"document", "xhr", "fetch"}
 
 
 def may_write(request: Request) -> bool:
