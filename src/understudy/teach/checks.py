@@ -11,6 +11,7 @@ from understudy.surfaces import messages, words
 from understudy.teach import effects
 from understudy.teach.deeds import Deed
 from understudy.teach.parameters import Parameters
+from understudy.teach.signs import outcome_of
 
 
 def with_checks(
@@ -26,9 +27,7 @@ def with_checks(
         entered |= template.names(*templates_of(step))
         outcome = Outcome()
         if step in acting and (step is last or step.commit or origins[step.id].caused("download")):
-            outcome = effects.outcome_of(
-                origins[step.id], params, entered, is_last=step is last, by_value=_is_picked(step)
-            )
+            outcome = outcome_of(origins[step.id], params, entered, is_last=step is last, by_value=_is_picked(step))
         if step is last and outcome.has_signs and not marked:
             success = Success(after=step.id, **asdict(outcome))
         is_spoken_for = success is not None and success.after == step.id
@@ -57,9 +56,9 @@ def marked_text(mark: Deed, params: Parameters) -> str:
         return ""
     screen = mark.screen
     runs = screen.runs(next(node for node in screen.lineage(mark.element) if "part" not in node.states))
-    telling = [run for run in runs if template.names(effects.generalised(params, run.text))]
+    telling = [run for run in runs if template.names(params.generalised(run.text))]
     best = max(telling or runs, key=lambda run: len(run.text), default=None)
     text, selected = messages.sentence(screen, best) if best else "", words.tidy(mark.value)
     if selected and selected != text and selected in text:
-        return f"{WILDCARD}{effects.generalised(params, selected)}{WILDCARD}"
-    return effects.generalised(params, text)
+        return f"{WILDCARD}{params.generalised(selected)}{WILDCARD}"
+    return params.generalised(text)

@@ -48,6 +48,10 @@ class Deed:
     def after(self) -> Screen:
         return self.later[-1] if self.later else self.screen
 
+    @property
+    def left_page(self) -> bool:
+        return not self.after.same_document(self.screen)
+
     def caused(self, kind: str) -> list[str]:
         return [each.what for each in self.consequences if each.kind == kind]
 
@@ -88,8 +92,7 @@ def deeds_of(observations: Iterable[Observation]) -> list[Deed]:
             idle.add(seen.what)
     # Someone may hold a button down, or think about a question, so a form's own request is never taken for idle.
     for deed in deeds:
-        navigated = not deed.after.same_document(deed.screen)
-        deed.consequences = [each for each in deed.consequences if each.what not in idle or navigated]
+        deed.consequences = [each for each in deed.consequences if each.what not in idle or deed.left_page]
     return deeds
 
 

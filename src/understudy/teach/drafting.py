@@ -72,6 +72,10 @@ def draft_from(
     )
     unused = [name for name in brief.given if name not in params.found]
     notes = [f"The value for {name} was never entered or picked, so there is no such parameter." for name in unused]
+    if fixed := [
+        params.goal.text[start:end] for start, end in params.goal.quoted() if params.goal.is_free((start, end))
+    ]:
+        notes.append(f"No step uses “{in_goal.text(fixed[0])}” from the goal, so a run cannot change it.")
     if unsure := [str(number) for number, step in enumerate(steps, 1) if step.id in writer.side_effects]:
         notes.append(
             f"The page wrote to its server during step {', '.join(unsure)}, so that counts as a commit step. "

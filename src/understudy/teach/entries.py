@@ -15,7 +15,6 @@ from understudy.surfaces import words
 from understudy.surfaces.element import CONTROLS, FIELDS, Element
 from understudy.surfaces.screen import Screen
 from understudy.surfaces.surface import Answer
-from understudy.teach import effects
 from understudy.teach.deeds import Deed
 from understudy.teach.drafts import Question
 from understudy.teach.goal import Goal
@@ -88,7 +87,7 @@ class Entries:
             if is_secret
             else self.params.entered(answer.text, answer.question, "text")
         )
-        return replace(answer, question=effects.generalised(self.params, answer.question), text=text)
+        return replace(answer, question=self.params.generalised(answer.question), text=text)
 
     def flag(self, deed: Deed, caption: str) -> str:
         """A box that is ticked for its own sake can be left alone next time."""
@@ -150,8 +149,7 @@ class Entries:
         pattern = ""
         if found and (lead or tail):
             around = [
-                effects.generalised(self.params, text) if len(text) < LONGEST_SURROUNDINGS else WILDCARD
-                for text in (lead, tail)
+                self.params.generalised(text) if len(text) < LONGEST_SURROUNDINGS else WILDCARD for text in (lead, tail)
             ]
             pattern = TAKEN.join(around)
             if element.role not in FIELDS and any(map(str.isalpha, lead + tail)):

@@ -213,6 +213,10 @@ class Parameters:
         }
         return generalise(text, holes, computed=digits)
 
+    def generalised(self, message: str) -> str:
+        """A message with the run's values as holes, and whatever the application computed as wildcards."""
+        return self.substitute(message, digits=True)
+
     def _is_quoted(self, name: str) -> bool:
         return self.goal.span_of(name) in self.goal.quoted()
 
