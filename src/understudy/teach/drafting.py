@@ -143,7 +143,7 @@ class Writer:
             return other.element is not None and self.params.is_hinted(other.screen.caption(other.element))
 
         return (
-            bool(deed.value)
+            deed.verb in {"fill", "choose"}
             and not is_hinted(deed)
             and any(other.value == deed.value and is_hinted(other) for other in acts)
         )

@@ -83,7 +83,9 @@ def _values_moved(
             any(run.text == text for run in screen.texts if not messages.is_announced(screen, run))
             for screen in (before, after)
         )
-        if param.optional and was_listed and not is_listed:
+        # Any text goes with its page. That is a sign only if the task was to take something away.
+        may_go = after.same_document(before) or words.sounds_like_write(params.goal.text)
+        if param.optional and was_listed and not is_listed and may_go:
             hides.append(hole)
             continue
         starts_afresh = param.type == "text" and (closes or not after.same_document(before))
