@@ -1,5 +1,6 @@
 """Harmless ways of bringing a missing target into view: pointing, scrolling, opening, and turning pages."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -41,15 +42,12 @@ class Explorer:
             if self._first_time("hover", anchor):
                 yield Action("hover", anchor), f"pointed at “{anchor.text}”"
         is_data = bool(self.target.within or self.target.exact)
-        if is_data and not anchors and self._scrolls < MOST_SCROLLS and screen.content != self._scrolled_from:
+        lacks_row = is_data and not anchors
+        may_scroll = lacks_row and self._scrolls < MOST_SCROLLS
+        if may_scroll and screen.content != self._scrolled_from:
             self._scrolled_from, self._scrolls = screen.content, self._scrolls + 1
             yield Action("scroll", _in_longest_list(screen), how="0.9"), "scrolled"
-        if (
-            is_data
-            and not anchors
-            and self._scrolls < MOST_SCROLLS
-            and self._first_time(f"end {len(screen.elements)}", screen.elements[0])
-        ):
+        if may_scroll and self._first_time(f"end {len(screen.elements)}", screen.elements[0]):
             self._scrolls += 1
             yield Action("scroll", _in_longest_list(screen)), "scrolled"
         row = Rows(screen).around(anchors[0]) if anchors else None
@@ -60,9 +58,8 @@ class Explorer:
                 self._opened += 1
                 yield Action("click", opener), f"opened “{screen.caption(opener)[:40] or 'a menu'}”"
         if (
-            is_data
+            lacks_row
             and self.may_leave
-            and not anchors
             and self._page < MOST_PAGES
             and (link := pages.next_page(screen, self._page + 1))
         ):
@@ -77,9 +74,7 @@ class Explorer:
 
 def _in_longest_list(screen: Screen) -> Element | None:
     """The element with most children, which is in the pane that scrolls if any is."""
-    children: dict[int, int] = {}
-    for element in screen.elements:
-        children[element.parent] = children.get(element.parent, 0) + 1
+    children = Counter(element.parent for element in screen.elements)
     return screen.get(max(children, key=lambda ref: children[ref], default=0))
 
 

@@ -56,8 +56,7 @@ def finds(target: Target, screen: Screen, element: Element) -> bool:
     if not isinstance(found, Found):
         return False
     other = found.element
-    nested = screen.contains(other, element) or screen.contains(element, other)
-    return nested or signals.effect_of(screen, other) == signals.effect_of(screen, element)
+    return _nested(screen, other, element) or signals.effect_of(screen, other) == signals.effect_of(screen, element)
 
 
 def twins(target: Target, screen: Screen, element: Element) -> list[Element]:
@@ -66,12 +65,16 @@ def twins(target: Target, screen: Screen, element: Element) -> list[Element]:
     return [
         other
         for other in _lookalikes(target, screen)
-        if not (screen.contains(other, element) or screen.contains(element, other))
+        if not _nested(screen, other, element)
         and screen.dialog_of(other) == screen.dialog_of(element)
         and signals.role_of(other) == signals.role_of(element)
         and signals.effect_of(screen, other) != signals.effect_of(screen, element)
         and ("class" not in look.attrs or signals.overlap(look, signals.lasting_attrs(other), "class") >= 0.5)
     ]
+
+
+def _nested(screen: Screen, one: Element, other: Element) -> bool:
+    return screen.contains(one, other) or screen.contains(other, one)
 
 
 def _lookalikes(target: Target, screen: Screen) -> list[Element]:
@@ -133,7 +136,7 @@ class Count:
 def counted(target: Target, screen: Screen, element: Element) -> Count | None:
     alike = _lookalikes(target, screen)
     for number, other in enumerate(alike, 1):
-        if screen.contains(other, element) or screen.contains(element, other):
+        if _nested(screen, other, element):
             return Count(replace(_one_of_many(target), nth=str(number)), number, len(alike))
     return None
 
